@@ -1,0 +1,62 @@
+"""Fast word2vec, GloVe and LSA. Start with `train` or `load`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that `import fastw2v` and `fastw2v --help` are quick.
+_HOMES = {
+    "Clusters": "analysis.cluster",
+    "Corpus": "corpus",
+    "Model": "model",
+    "Vectors": "vectors",
+    "cluster": "analysis.cluster",
+    "cooccurrence": "training.cooccurrence",
+    "evaluate": "analysis.evaluate",
+    "export_projector": "analysis.projector",
+    "kernel": "training.kernels",
+    "kernels": "training.kernels",
+    "load": "formats.loading",
+    "plot": "analysis.plot",
+    "plot_loss": "analysis.plot",
+    "tokenize": "text.pipeline",
+    "train": "training.word2vec",
+    "train_glove": "training.glove",
+    "train_lsa": "training.lsa",
+    "use_kernel": "training.kernels",
+}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from fastw2v.analysis.cluster import Clusters as Clusters
+    from fastw2v.analysis.cluster import cluster as cluster
+    from fastw2v.analysis.evaluate import evaluate as evaluate
+    from fastw2v.analysis.plot import plot as plot
+    from fastw2v.analysis.plot import plot_loss as plot_loss
+    from fastw2v.analysis.projector import export_projector as export_projector
+    from fastw2v.corpus import Corpus as Corpus
+    from fastw2v.formats.loading import load as load
+    from fastw2v.model import Model as Model
+    from fastw2v.text.pipeline import tokenize as tokenize
+    from fastw2v.training.cooccurrence import cooccurrence as cooccurrence
+    from fastw2v.training.glove import train_glove as train_glove
+    from fastw2v.training.kernels import kernel as kernel
+    from fastw2v.training.kernels import kernels as kernels
+    from fastw2v.training.kernels import use_kernel as use_kernel
+    from fastw2v.training.lsa import train_lsa as train_lsa
+    from fastw2v.training.word2vec import train as train
+    from fastw2v.vectors import Vectors as Vectors
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("gensim", "sklearn"):
+        return import_module(f"fastw2v.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fastw2v' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"fastw2v.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,0 +1,1 @@
+"""What to do with vectors: score, cluster and plot them."""

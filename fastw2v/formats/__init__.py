@@ -1,0 +1,1 @@
+"""Vector files: reading any of them, and writing them safely."""

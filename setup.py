@@ -1,0 +1,27 @@
+"""Builds the one abi3 extension. Everything else is declared in pyproject.toml."""
+
+import sys
+from glob import glob
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+if sys.platform == "win32":
+    flags = ["/O2", "/std:c11"]
+else:
+    flags = ["-O3", "-std=c11", "-g0", "-fvisibility=hidden"]
+
+core = Extension(
+    "fastw2v._core",
+    sources=["fastw2v/_core.pyx", *sorted(glob("csrc/*.c"))],
+    depends=sorted(glob("csrc/*.h")),
+    include_dirs=["csrc"],
+    define_macros=[("Py_LIMITED_API", "0x030B0000")],
+    extra_compile_args=flags,
+    py_limited_api=True,
+)
+
+setup(
+    ext_modules=cythonize([core], build_dir="build/cython"),
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+)
