@@ -1,0 +1,59 @@
+"""Vectors and models in the `.fw2v` container."""
+
+from importlib import import_module
+
+import numpy as np
+
+from fastw2v.formats import container
+from fastw2v.formats.atomic import StrPath
+from fastw2v.vectors import Vectors
+
+_CLASSES = {
+    "vectors": ("fastw2v.vectors", "Vectors"),
+    "model": ("fastw2v.model", "Model"),
+    "lsa": ("fastw2v.training.lsa", "LsaVectors"),
+    "glove": ("fastw2v.training.glove", "GloveVectors"),
+}
+
+
+def write_native(vectors: Vectors, path: StrPath) -> None:
+    tensors, meta = vectors._state()
+    container.write(path, vectors._KIND, tensors | container.pack_words(vectors.words), meta)
+
+
+def read_native(path: StrPath, name: str, limit: int | None, mmap: bool) -> Vectors:
+    """Load a container as the class that saved it; cut by `limit`, as plain `Vectors`."""
+    kind, tensors, meta = container.read(path, mmap=mmap or limit is not None, name=name)
+    if kind == "corpus":
+        raise ValueError(
+            f"{name} is a saved corpus, which has no vectors. Open it with fastw2v.Corpus.load, "
+            "and pass that to fastw2v.train."
+        )
+    if kind not in _CLASSES:
+        raise ValueError(f"{name} holds a {kind!r:.40}, which is unknown here. Upgrade fastw2v.")
+    try:
+        if limit is not None and limit < len(tensors["vectors"]):
+            return _first_rows(tensors, limit, mmap)
+        if limit is None or mmap:
+            return _restore(kind, tensors, meta)
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise container.damaged(name, error) from error
+    return read_native(path, name, None, mmap=False)
+
+
+def _first_rows(tensors: container.Tensors, limit: int, mmap: bool) -> Vectors:
+    kept = {key: tensor[:limit] for key, tensor in tensors.items() if key in ("vectors", "counts")}
+    if not mmap:
+        kept = {key: np.array(tensor) for key, tensor in kept.items()}
+    return Vectors._from_state(container.unpack_words(tensors, limit), kept, {})
+
+
+def _restore(kind: str, tensors: container.Tensors, meta: dict) -> Vectors:
+    words = container.unpack_words(tensors)
+    del tensors["words"]
+    for key, tensor in tensors.items():
+        if (key in ("vectors", "counts") or key.startswith("rows.")) and len(tensor) != len(words):
+            raise ValueError(f"it has {len(words):,} words but {len(tensor):,} rows of {key}")
+    module, class_name = _CLASSES[kind]
+    restored: Vectors = getattr(import_module(module), class_name)._from_state(words, tensors, meta)
+    return restored

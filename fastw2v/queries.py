@@ -1,0 +1,97 @@
+"""The arithmetic of similarity queries, on plain matrices."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+_BLOCK_NUMBERS = 1 << 18  # A megabyte, which stays in the cache between steps.
+_SEARCH_ROWS = 2048
+_SEARCH_QUERIES = 1024
+# Outside this range, float32 squares underflow or overflow.
+_SAFE_SQUARES = (1e-30, 1e30)
+
+
+def row_blocks(matrix: np.ndarray) -> Iterator[slice]:
+    step = max(1, _BLOCK_NUMBERS // matrix.shape[1])
+    return (slice(start, start + step) for start in range(0, len(matrix), step))
+
+
+def first_nonfinite(matrix: np.ndarray) -> int | None:
+    """The first row that holds NaN or infinity."""
+    for block in row_blocks(matrix):
+        if not (finite := np.isfinite(matrix[block])).all():
+            return int(block.start + finite.all(axis=1).argmin())
+    return None
+
+
+def require_finite(matrix: np.ndarray, words: Sequence[str]) -> None:
+    if (row := first_nonfinite(matrix)) is not None:
+        raise ValueError(
+            f"The vector of {words[row]!r:.80} holds NaN or infinity. Correct it or leave it out."
+        )
+
+
+def lengths(matrix: np.ndarray) -> np.ndarray:
+    """Each row's length. A zero row gets 1, so that its cosine with anything is 0."""
+    squares = np.einsum("ij,ij->i", matrix, matrix)
+    result: np.ndarray = np.sqrt(squares)
+    low, high = _SAFE_SQUARES
+    if len(squares) and not low < squares.min() <= squares.max() < high:
+        unsafe = np.flatnonzero(~((low < squares) & (squares < high)))
+        for start in range(0, len(unsafe), _SEARCH_ROWS):
+            rows = unsafe[start : start + _SEARCH_ROWS]
+            exact = np.linalg.norm(matrix[rows].astype(np.float64), axis=1)
+            result[rows] = np.where(exact == 0, 1, exact)
+    return result
+
+
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    units: np.ndarray = matrix / lengths(matrix)[:, None]
+    return units
+
+
+def best_of(scores: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the `count` highest scores, best first."""
+    if count >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    top = scores.argpartition(-count)[-count:]
+    return top[np.lexsort((top, -scores[top]))]
+
+
+def nearest(
+    matrix: np.ndarray, norms: np.ndarray, queries: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each unit-length query, the `count` rows of highest cosine and those cosines.
+
+    The work goes in tiles, so memory does not grow with rows times queries.
+    """
+    count = min(count, len(matrix))
+    rows = np.zeros((len(queries), count), np.int64)
+    cosines = np.full((len(queries), count), -np.inf, np.float32)
+    step = max(_SEARCH_ROWS, 8 * count)
+    batch_size = max(1, _SEARCH_QUERIES * _SEARCH_ROWS // step)
+    for start in range(0, len(matrix), step):
+        units = matrix[start : start + step] / norms[start : start + step, None]
+        for first in range(0, len(queries), batch_size):
+            batch = slice(first, first + batch_size)
+            _keep_best(rows[batch], cosines[batch], queries[batch] @ units.T, start)
+    return rows, cosines
+
+
+def _keep_best(rows: np.ndarray, cosines: np.ndarray, tile: np.ndarray, start: int) -> None:
+    """Merge a tile of cosines, whose first column is row `start`, into the best so far."""
+    count = rows.shape[1]
+    # After the first tile few scores beat the worst one kept, so comparing replaces sorting.
+    is_better = tile > cosines[:, -1:]
+    if np.count_nonzero(is_better) > 4 * rows.size:
+        columns = np.sort(tile.argpartition(-count, axis=1)[:, -count:], axis=1).ravel()
+        owners = np.arange(len(tile)).repeat(count)
+    else:
+        owners, columns = np.divmod(np.flatnonzero(is_better), tile.shape[1])
+    changed = np.unique(owners)
+    all_owners = np.concatenate([changed.repeat(count), owners])
+    all_rows = np.concatenate([rows[changed].ravel(), start + columns])
+    all_cosines = np.concatenate([cosines[changed].ravel(), tile[owners, columns]])
+    order = np.lexsort((-all_cosines, all_owners))
+    kept = order[np.searchsorted(all_owners[order], changed)[:, None] + np.arange(count)]
+    rows[changed], cosines[changed] = all_rows[kept], all_cosines[kept]
