@@ -1,0 +1,254 @@
+cimport cython
+from cpython.bytes cimport PyBytes_AsString, PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.pythread cimport (
+    WAIT_LOCK,
+    PyThread_acquire_lock,
+    PyThread_allocate_lock,
+    PyThread_free_lock,
+    PyThread_release_lock,
+    PyThread_type_lock,
+)
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free, realloc
+from libc.string cimport memcpy
+
+
+cdef extern from "tokens.h" nogil:
+    enum:
+        FW_SHARD_BITS
+        FW_SHARDS
+        FW_LONGEST_WORD
+        FW_MARK_TOKEN
+        FW_MARK_END
+
+    ctypedef enum fw_text_status:
+        FW_TEXT_OK
+        FW_TEXT_NO_MEMORY
+        FW_TEXT_LONG_WORD
+        FW_TEXT_NOT_UTF8
+        FW_TEXT_NUL
+
+    ctypedef struct fw_word:
+        int64_t count
+        int64_t first
+        size_t start
+        uint32_t length
+
+    ctypedef struct fw_word_table:
+        fw_word *words
+        uint8_t *bytes
+        size_t size
+
+    ctypedef struct fw_splitter:
+        int32_t *ends
+        size_t id_count
+        size_t end_count
+        size_t line_count
+        size_t *shard_starts
+
+    fw_text_status fw_split(fw_splitter *, const uint8_t *, size_t, int, uint64_t)
+    fw_text_status fw_merge_shard(fw_splitter *, fw_word_table *, int, int64_t)
+    void fw_write_shared_ids(const fw_splitter *, int32_t *)
+    void fw_free_splitter(fw_splitter *)
+    void fw_free_words(fw_word_table *)
+
+
+@cython.final
+cdef class WordCounter:
+    """The words that any number of `Splitter`s have met, under provisional ids."""
+
+    cdef fw_word_table shards[FW_SHARDS]
+    cdef PyThread_type_lock locks[FW_SHARDS]
+    cdef uint64_t seed
+    cdef readonly int64_t size
+
+    def __cinit__(self, uint64_t seed):
+        self.seed = seed | 1
+        for shard in range(<int>FW_SHARDS):
+            self.locks[shard] = PyThread_allocate_lock()
+            if not self.locks[shard]:
+                raise MemoryError()
+
+    def __dealloc__(self):
+        for shard in range(<int>FW_SHARDS):
+            fw_free_words(&self.shards[shard])
+            if self.locks[shard]:
+                PyThread_free_lock(self.locks[shard])
+
+    cdef fw_text_status merge(
+        self, fw_splitter *splitter, int64_t block_number, int64_t *added
+    ) noexcept nogil:
+        cdef fw_text_status status = FW_TEXT_OK
+        cdef int step, shard
+        for step in range(<int>FW_SHARDS):
+            # Neighbouring blocks start far apart, so that threads do not queue for one lock.
+            shard = (block_number * 97 + step) % <int>FW_SHARDS
+            if splitter.shard_starts[shard] == splitter.shard_starts[shard + 1]:
+                continue
+            PyThread_acquire_lock(self.locks[shard], WAIT_LOCK)
+            added[0] -= self.shards[shard].size
+            status = fw_merge_shard(splitter, &self.shards[shard], shard, block_number)
+            added[0] += self.shards[shard].size
+            PyThread_release_lock(self.locks[shard])
+            if status != FW_TEXT_OK:
+                break
+        return status
+
+    def describe(self, int32_t[::1] ids, int64_t[::1] counts, int64_t[::1] firsts):
+        """Fill in each word's provisional id, count and order key. No splitter may be running."""
+        cdef size_t index
+        cdef Py_ssize_t at = 0
+        cdef int shard
+        if not ids.shape[0] == counts.shape[0] == firsts.shape[0] == self.size:
+            raise ValueError("The arrays must have one place for each word.")
+        with nogil:
+            for shard in range(<int>FW_SHARDS):
+                for index in range(self.shards[shard].size):
+                    ids[at] = <int32_t>(index << <int>FW_SHARD_BITS | shard)
+                    counts[at] = self.shards[shard].words[index].count
+                    firsts[at] = self.shards[shard].words[index].first
+                    at += 1
+
+    def take_words(self, const int32_t[::1] places):
+        """The words, the i-th of `describe` at `places[i]`. The counter is left empty."""
+        cdef list words = [None] * self.size
+        cdef fw_word_table *table
+        cdef size_t index
+        cdef Py_ssize_t at = 0
+        if places.shape[0] != self.size:
+            raise ValueError("There must be one place for each word.")
+        for shard in range(<int>FW_SHARDS):
+            table = &self.shards[shard]
+            for index in range(table.size):
+                if not 0 <= places[at] < len(words):
+                    raise ValueError("A place lies outside the vocabulary.")
+                words[places[at]] = PyUnicode_DecodeUTF8(
+                    <char *>table.bytes + table.words[index].start, table.words[index].length, NULL
+                )
+                at += 1
+            self.size -= table.size
+            fw_free_words(table)
+            PyErr_CheckSignals()
+        return words
+
+
+@cython.final
+cdef class Splitter:
+    """One thread's scratch space for turning blocks of UTF-8 into ids."""
+
+    cdef fw_splitter state
+
+    def __dealloc__(self):
+        fw_free_splitter(&self.state)
+
+    def split(self, const uint8_t[::1] text, bint items, WordCounter counter not None,
+              int64_t block_number):
+        """Return the fault (or None), the lines before it, and int32 ids and sentence ends."""
+        cdef fw_text_status status
+        cdef int64_t added = 0
+        cdef const uint8_t *start = &text[0] if text.shape[0] else <const uint8_t *>b""
+        if text.shape[0] >= 1 << 30 or not 0 <= block_number < 1LL << 32:
+            raise ValueError("The block's size or number is out of range.")
+        with nogil:
+            status = fw_split(&self.state, start, text.shape[0], items, counter.seed)
+            if status == FW_TEXT_OK:
+                status = counter.merge(&self.state, block_number, &added)
+        counter.size += added
+        if status == FW_TEXT_NO_MEMORY:
+            raise MemoryError("The text's vocabulary does not fit in memory. Read less text.")
+        if status != FW_TEXT_OK:
+            fault = {FW_TEXT_LONG_WORD: "long", FW_TEXT_NOT_UTF8: "bytes", FW_TEXT_NUL: "nul"}
+            return fault[status], self.state.line_count, b"", b""
+        ids = PyBytes_FromStringAndSize(NULL, 4 * self.state.id_count)
+        cdef int32_t *out = <int32_t *>PyBytes_AsString(ids)
+        with nogil:
+            fw_write_shared_ids(&self.state, out)
+        ends = PyBytes_FromStringAndSize(<char *>self.state.ends, 4 * self.state.end_count)
+        return None, self.state.line_count, ids, ends
+
+
+@cython.final
+cdef class ItemPacker:
+    """Copies strings and token lists into blocks for `Splitter`, each as soon as it is yielded.
+
+    `convert(item, position)` is asked about any other item, and about one that cannot be packed.
+    It returns a string or a list, or raises.
+    """
+
+    cdef object items, convert
+    cdef uint8_t *block
+    cdef Py_ssize_t used, room
+    cdef readonly int64_t position
+
+    def __cinit__(self, items, convert):
+        self.items = iter(items)
+        self.convert = convert
+
+    def __dealloc__(self):
+        free(self.block)
+
+    cdef inline int reserve(self, Py_ssize_t size) except -1:
+        cdef void *larger
+        if self.used + size > self.room:
+            larger = realloc(self.block, 2 * (self.used + size))
+            if not larger:
+                raise MemoryError()
+            self.block = <uint8_t *>larger
+            self.room = 2 * (self.used + size)
+        return 0
+
+    cdef bint add(self, item) except -1:
+        cdef Py_ssize_t size
+        cdef const char *text
+        if isinstance(item, str):
+            text = PyUnicode_AsUTF8AndSize(item, &size)
+            self.reserve(size)
+            if size:
+                memcpy(self.block + self.used, text, size)
+            self.used += size
+            return True
+        for token in <list?>item:
+            text = PyUnicode_AsUTF8AndSize(token, &size)
+            if size > FW_LONGEST_WORD:
+                return False
+            self.reserve(size + 3)
+            self.block[self.used] = FW_MARK_TOKEN
+            self.block[self.used + 1] = size & 0xFF
+            self.block[self.used + 2] = size >> 8
+            memcpy(self.block + self.used + 3, text, size)
+            self.used += size + 3
+        return True
+
+    def pack(self, Py_ssize_t size, Py_ssize_t longest):
+        """Return a block of about `size` bytes, and the item longer than `longest` that ended it.
+
+        That item, if there is one, is left to the caller. Both are empty once the items run out.
+        """
+        cdef Py_ssize_t start
+        cdef bint packed
+        too_long = None
+        self.used = 0
+        for item in self.items:
+            if type(item) is not list and type(item) is not str:
+                item = self.convert(item, self.position)
+            self.position += 1
+            if len(item) > longest:
+                too_long = item
+                break
+            start = self.used
+            try:
+                packed = self.add(item)
+            except (TypeError, UnicodeError):
+                packed = False
+            if not packed:
+                self.used = start
+                if not self.add(self.convert(item, self.position - 1)):
+                    raise ValueError("A token is too long.")
+            self.reserve(1)
+            self.block[self.used] = FW_MARK_END
+            self.used += 1
+            if self.used >= size:
+                break
+        return PyBytes_FromStringAndSize(<char *>self.block, self.used), too_long

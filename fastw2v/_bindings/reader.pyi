@@ -1,0 +1,25 @@
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+class WordCounter:
+    size: int
+    def __init__(self, seed: int) -> None: ...
+    def describe(
+        self, ids: NDArray[np.int32], counts: NDArray[np.int64], firsts: NDArray[np.int64]
+    ) -> None: ...
+    def take_words(self, places: NDArray[np.int32]) -> list[str]: ...
+
+class Splitter:
+    def split(
+        self, text: bytes | memoryview, items: bool, counter: WordCounter, block_number: int
+    ) -> tuple[str | None, int, bytes, bytes]: ...
+
+class ItemPacker:
+    position: int
+    def __init__(
+        self, items: Iterable[Any], convert: Callable[[Any, int], str | list[str]]
+    ) -> None: ...
+    def pack(self, size: int, longest: int) -> tuple[bytes, str | list[str] | None]: ...
