@@ -1,6 +1,7 @@
-"""The arithmetic of similarity queries, on plain matrices."""
+"""The terms of similarity queries, and their arithmetic on plain matrices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -52,10 +53,13 @@ def unit_rows(matrix: np.ndarray) -> np.ndarray:
 
 def best_of(scores: np.ndarray, count: int) -> np.ndarray:
     """The positions of the `count` highest scores, best first."""
-    if count >= len(scores):
-        return np.argsort(-scores, kind="stable")
-    top = scores.argpartition(-count)[-count:]
-    return top[np.lexsort((top, -scores[top]))]
+    groups = 8 * count
+    if len(scores) < 4 * groups:
+        return np.argsort(-scores, kind="stable")[:count]
+    # The best of each group gives a floor that few scores reach, sooner than a partition would.
+    peaks = scores[: len(scores) // groups * groups].reshape(groups, -1).max(axis=1)
+    top = np.flatnonzero(~(scores < np.sort(peaks)[-count]))
+    return top[np.argsort(-scores[top], kind="stable")[:count]]
 
 
 def nearest(
@@ -95,3 +99,30 @@ def _keep_best(rows: np.ndarray, cosines: np.ndarray, tile: np.ndarray, start: i
     order = np.lexsort((-all_cosines, all_owners))
     kept = order[np.searchsorted(all_owners[order], changed)[:, None] + np.arange(count)]
     rows[changed], cosines[changed] = all_rows[kept], all_cosines[kept]
+
+
+def unit(vector: np.ndarray, word: str | None = None) -> np.ndarray:
+    exact = vector.astype(np.float64)
+    length = float(exact @ exact) ** 0.5
+    if not length < np.inf:
+        owner = "the query" if word is None else repr(word)
+        raise ValueError(f"The vector of {owner} holds NaN or infinity. Correct it.")
+    return np.asarray(exact / (length or 1), np.float32)
+
+
+def is_weighted(item: Any) -> bool:
+    return isinstance(item, tuple | list) and len(item) == 2 and not _is_number(item[0])
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.number)
+
+
+def as_list(items: Any) -> list[Any]:
+    """One word or one vector becomes a list of one."""
+    if items is None:
+        return []
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        return [items]
+    listed = items if isinstance(items, np.ndarray) else list(items)
+    return [listed] if len(listed) and _is_number(listed[0]) else list(listed)

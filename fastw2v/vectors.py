@@ -1,5 +1,6 @@
 """Words, their vectors, and the questions one asks of them."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
@@ -10,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from fastw2v import queries
 from fastw2v.extras import require
-from fastw2v.limits import MAX_DIMENSIONS, require_memory
-from fastw2v.options import check_value, choice, is_whole, whole
+from fastw2v.limits import MAX_DIMENSIONS
+from fastw2v.options import check_value, is_whole, whole
 from fastw2v.spelling import WordKeyError, near_spellings
 
 Ranking = list[tuple[str, float]]
@@ -155,7 +156,7 @@ class Vectors:
             Words and cosines, best first.
         """
         terms, weights, asked = self._terms(positive, negative)
-        query = _unit(weights @ terms)
+        query = queries.unit(weights @ terms)
         return self._rank(lambda m, norms: m @ query / norms, asked, topn, restrict_vocab)
 
     def most_similar_cosmul(
@@ -182,8 +183,6 @@ class Vectors:
 
     def doesnt_match(self, words: Iterable[str]) -> str:
         """The word least like the mean of `words`. Unknown words are left out, with a warning."""
-        import warnings
-
         if isinstance(words, str):
             raise TypeError("doesnt_match takes a list of words; use text.split().")
         words = list(words)
@@ -218,14 +217,14 @@ class Vectors:
         ]
 
     def _unit(self, word: str) -> np.ndarray:
-        return _unit(self._matrix[self._row(word)], word)
+        return queries.unit(self._matrix[self._row(word)], word)
 
     def _terms(self, positive: Any, negative: Any) -> tuple[np.ndarray, np.ndarray, set[int]]:
         """A query's vectors, their weights, and the rows of the words among them."""
         terms, weights, asked = [], [], set()
         for items, sign in ((positive, 1.0), (negative, -1.0)):
-            for item in _as_list(items):
-                term, weight = item if _is_weighted(item) else (item, sign)
+            for item in queries.as_list(items):
+                term, weight = item if queries.is_weighted(item) else (item, sign)
                 if isinstance(term, str):
                     asked.add(self._row(term))
                     term = self._unit(term)
@@ -298,31 +297,9 @@ class Vectors:
         -------
         float32 array of shape (highest row + 1, dimensions)
         """
-        check_value("unknown", unknown, choice("zeros", "mean", "random"))
-        if isinstance(word_index, str):
-            raise TypeError("word_index must be a dict of word: row, or a list of words.")
-        if not isinstance(word_index, Mapping):
-            word_index = Vectors(word_index, np.empty((len(word_index), 1), np.float32)).index
-        for word, row in word_index.items():
-            if not (isinstance(word, str) and is_whole(row) and row >= 0):
-                raise ValueError(f"word_index must map words to rows, not {word!r} to {row!r}.")
-            if row == 0 and word in self:
-                raise ValueError(
-                    f"word_index gives {word!r} row 0, which is for padding. Number the words "
-                    "from 1, or put a padding token such as '<pad>' first."
-                )
-        shape = (int(max(word_index.values(), default=0)) + 1, self.vector_size)
-        require_memory(4 * shape[0] * shape[1], "The matrix", "Number the words without gaps.")
-        matrix = np.zeros(shape, np.float32)
-        found = {row: word for word, row in word_index.items() if word in self}
-        matrix[list(found)] = known = self[found.values()]
-        if unknown != "zeros":
-            missing = sorted({*word_index.values()} - {0, *found})
-            sample = known if len(known) > 1 else self._matrix
-            spread = sample.std(axis=0) if unknown == "random" else 0
-            draws = np.random.default_rng(0).standard_normal((len(missing), shape[1]))
-            matrix[missing] = sample.mean(axis=0) + spread * draws
-        return matrix
+        from fastw2v.analysis.embedding import embedding_matrix
+
+        return embedding_matrix(self, word_index, unknown)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Save to one file, atomically, in the format that its name promises.
@@ -395,30 +372,3 @@ def _checked(
     if counted.shape != (len(words),) or counted.min(initial=0) < 0:
         raise ValueError(f"counts must be {len(words):,} numbers of 0 or more, one for each word.")
     return words, matrix, counted
-
-
-def _unit(vector: np.ndarray, word: str | None = None) -> np.ndarray:
-    exact = vector.astype(np.float64)
-    length = float(exact @ exact) ** 0.5
-    if not length < np.inf:
-        owner = "the query" if word is None else repr(word)
-        raise ValueError(f"The vector of {owner} holds NaN or infinity. Correct it.")
-    return np.asarray(exact / (length or 1), np.float32)
-
-
-def _is_weighted(item: Any) -> bool:
-    return isinstance(item, tuple | list) and len(item) == 2 and not _is_number(item[0])
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.number)
-
-
-def _as_list(items: Any) -> list[Any]:
-    """One word or one vector becomes a list of one."""
-    if items is None:
-        return []
-    if isinstance(items, str) or not isinstance(items, Iterable):
-        return [items]
-    listed = items if isinstance(items, np.ndarray) else list(items)
-    return [listed] if len(listed) and _is_number(listed[0]) else list(listed)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import NamedTuple
 
+from fastw2v.text.decoding import read_lines
+
 _SEPARATORS = "\t;,| "
 _RATING = re.compile(r"[-+]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 # The kind and the separator are told from this many lines.
@@ -26,12 +28,10 @@ class WordPairs(NamedTuple):
 
 def read_evaluation_set(path: str | PathLike[str], encoding: str | None) -> Analogies | WordPairs:
     """Comments, blank rows and a title or header are skipped; any other odd line is an error."""
-    with open(path, encoding=encoding or "utf-8-sig") as file:
-        numbered = list(enumerate(file, 1))
     lines = [
         (number, line.strip())
-        for number, line in numbered
-        if line.strip(_SEPARATORS + '"\r\n') and not line.lstrip(' "').startswith("#")
+        for number, line in enumerate(read_lines(path, encoding), 1)
+        if line.strip(_SEPARATORS + '"') and not line.lstrip(' "').startswith("#")
     ]
     sample = [line for _, line in lines[:_SAMPLE_LINES]]
     pairs = {s: sum(_rating_column(_cells(line, s)) > 0 for line in sample) for s in _SEPARATORS}

@@ -1,0 +1,128 @@
+"""The rows of a word2vec, fastText or GloVe text file: a word and its numbers on each line."""
+
+import re
+import struct
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import orjson
+
+from fastw2v.formats.rows import ESCAPED, Header, Rows, warn
+
+MAX_LINE_BYTES = 4 << 20
+
+_NUMBER = re.compile(rb"(?i)[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?|nan|inf|infinity)")
+_BLANK_LINES = re.compile(rb"\s*\n")
+_SPACE_TO_COMMA = np.uint8(ord(",") - ord(" "))
+
+
+class RowError(ValueError):
+    """What is wrong with a line; the reader adds the place."""
+
+
+def count_numbers(line: bytes) -> int:
+    """How many numbers end `line`, its first field being the word."""
+    fields = line.split()[1:]
+    is_number = (bool(_NUMBER.fullmatch(field)) for field in reversed(fields))
+    return next((count for count, found in enumerate(is_number) if not found), len(fields))
+
+
+def parse_row(line: bytes, dimensions: int) -> tuple[bytes, list[float]]:
+    """Read a line in any spacing and any spelling of numbers. The word may hold spaces."""
+    fields = line.rsplit(None, dimensions)
+    if len(fields) == dimensions and line[:1].isspace():  # The word is whitespace, or nothing.
+        word, numbers = line[: len(line) - len(line.lstrip()) - 1], fields
+    else:
+        word, numbers = fields[0].lstrip(b" "), fields[1:]
+    # A number among the parts of a word is one too many, or a second row on the line.
+    if len(numbers) == dimensions and not any(map(_NUMBER.fullmatch, word.split()[1:])):
+        try:
+            if b"_" not in b"".join(numbers):
+                return word, list(map(float, numbers))
+        except ValueError:
+            pass
+    fields = line.split()
+    if odd := next((field for field in fields[1:] if not _NUMBER.fullmatch(field)), None):
+        raise RowError(f"{_shown(odd)} is not a number")
+    raise RowError(f"{_shown(fields[0])} has {len(fields) - 1:,} numbers, not {dimensions:,}")
+
+
+def read_text_rows(blocks: Iterable[bytes], rows: Rows, header: Header | None, line: int) -> None:
+    """Add rows until the limit or the end. `line` is the number of the first line."""
+    for data, is_finished in _whole_lines(blocks):
+        words: list[str] = []
+        values = bytearray()
+        line, problem = _parse_lines(data, rows, line, words, values)
+        rows.add(words, np.frombuffer(values, np.float32).reshape(-1, rows.dimensions))
+        place = f"{rows.name}, line {line:,}"
+        if problem is not None and header and rows.count >= header.words:
+            return warn(f"{place}: {problem}. The text after the promised rows was left out.")
+        if problem is not None and not is_finished and isinstance(problem, RowError):
+            raise ValueError(f"{place}: the file is cut short ({problem}). {rows.remedy()}")
+        if problem is not None:
+            raise ValueError(f"{place}: {problem}. Correct that line, or fetch the file again.")
+        if not rows.wanted:
+            return
+
+
+def _whole_lines(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
+    """Blocks that end with a newline, and whether that newline is the file's own."""
+    rest = b""
+    for block in blocks:
+        if end := block.rfind(b"\n") + 1:
+            yield b"".join([rest, memoryview(block)[:end]]), True
+            rest = block[end:]
+        elif len(rest := rest + block) > MAX_LINE_BYTES:
+            yield rest + b"\n", True  # The parser refuses it, and knows the line's number.
+            return
+    if rest := rest.removesuffix(b"\x1a"):
+        yield rest + b"\n", False
+
+
+def _parse_lines(
+    data: bytes, rows: Rows, line: int, words: list[str], values: bytearray
+) -> tuple[int, ValueError | None]:
+    """Append to `words` and `values`. Returns the line reached and what is wrong there."""
+    # With commas for spaces and brackets around them, a usual row's numbers are a JSON list.
+    # orjson reads that several times faster than NumPy reads the text.
+    codes = np.frombuffer(data, np.uint8)
+    listed = (codes + (codes == ord(" ")).view(np.uint8) * _SPACE_TO_COMMA).data
+    pack, loads = struct.Struct(f"={rows.dimensions}f").pack, orjson.loads
+    start, wanted = 0, rows.wanted
+    while start < len(data) and len(words) < wanted:
+        end = stop = data.find(b"\n", start)
+        if end - start > MAX_LINE_BYTES:
+            return line, ValueError(f"the line is over the limit of {MAX_LINE_BYTES:,} bytes")
+        gap = data.find(b" ", start, end)
+        try:
+            if gap < 0:
+                raise RowError
+            stop -= data[stop - 1] == 13
+            stop -= data[stop - 1] == 32
+            listed[gap], listed[stop] = 91, 93
+            values += pack(*loads(listed[gap : stop + 1]))
+            word = data[start:gap]
+        except (ValueError, OverflowError, struct.error):
+            if blank := _BLANK_LINES.match(data, start):
+                start, line = blank.end(), line + blank[0].count(b"\n")
+                continue
+            try:
+                word, numbers = parse_row(data[start:end], rows.dimensions)
+                values += _finite_float32(word, numbers)
+            except ValueError as problem:
+                return line, problem
+        words.append(word.decode("utf-8", ESCAPED))
+        start, line = end + 1, line + 1
+    return line, None
+
+
+def _finite_float32(word: bytes, numbers: list[float]) -> bytes:
+    with np.errstate(over="ignore"):
+        vector = np.array(numbers, np.float32)
+    if not np.isfinite(vector).all():
+        raise ValueError(f"the vector of {_shown(word)} holds NaN or infinity")
+    return vector.tobytes()
+
+
+def _shown(field: bytes) -> str:
+    return repr(field[:80].decode("utf-8", "replace"))
