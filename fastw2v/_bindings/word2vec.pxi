@@ -1,0 +1,237 @@
+# Word2vec: its tables, the job that the threads share, and one thread's worker.
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdlib cimport calloc, free
+
+import numpy
+
+cdef extern from "sampling.h" nogil:
+    ctypedef struct fw_alias:
+        pass
+    void fw_build_alias(const double *weights, uint32_t size, fw_alias *table)
+
+cdef extern from "huffman.h" nogil:
+    void fw_build_tree(const int64_t *counts, const int64_t *by_count, int32_t words,
+                       int32_t *step_into, int64_t *node_counts, int64_t *path_starts)
+    void fw_write_paths(const int32_t *step_into, const int64_t *path_starts, int32_t words,
+                        int32_t *steps)
+
+cdef extern from "dispatch.h" nogil:
+    ctypedef struct fw_matrix:
+        float *rows
+        int64_t stride
+        int32_t hot_first, hot_count
+        const float *heat
+
+    ctypedef struct fw_word:
+        pass
+
+    enum: FW_INPUTS, FW_OUTPUTS, FW_NODES
+
+    ctypedef struct fw_job:
+        const int32_t *ids
+        const int64_t *offsets
+        int64_t sentences
+        const fw_word *words
+        fw_matrix matrices[3]
+        int32_t vocabulary, width, padded_width
+        const float *locks
+        int32_t skip_gram, cbow_mean, window, shrink_windows, softmax, negative
+        const fw_alias *noise
+        const int64_t *path_starts
+        const int32_t *path_steps
+        int32_t longest_path, chunk_tokens, merge_positions
+        uint64_t seed
+        double first_rate, last_rate
+        fw_queue *queue
+        int64_t *merges
+
+    ctypedef struct fw_totals:
+        int64_t tokens, positions, predictions, cells
+        double loss
+
+    ctypedef struct fw_worker:
+        fw_totals totals
+
+    ctypedef struct word2vec_kernel "fw_kernel":
+        int (*train_word2vec)(fw_worker *worker, int64_t most_chunks) noexcept nogil
+
+    size_t fw_worker_size(const fw_job *job)
+    fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number)
+
+# Twice a node's number must fit in a step of a path.
+cdef int64_t MOST_ROWS = 1 << 30
+
+
+def alias_table(const double[::1] weights not None):
+    """For each slot: its own word's share of 2**32, and the word that has the rest."""
+    values = numpy.asarray(weights)
+    insist(0 < weights.shape[0] < MOST_ROWS and values.min() >= 0 and 0 < values.sum() < numpy.inf,
+           "the weights of the negative samples must be finite, and not all zero")
+    table = numpy.empty((weights.shape[0], 2), numpy.uint32)
+    cdef uint32_t[:, ::1] slots = table
+    with nogil:
+        fw_build_alias(&weights[0], <uint32_t>weights.shape[0], <fw_alias *>&slots[0, 0])
+    return table
+
+
+def huffman_paths(const int64_t[::1] counts not None):
+    """Where each word's path starts, and the steps (2 * node + bit) of all paths."""
+    values = numpy.asarray(counts)
+    insist(0 < counts.shape[0] < MOST_ROWS and values.min() >= 0
+           and values.sum(dtype=float) < 2.0**62, "counts must be between 0 and 2**62 in all")
+    cdef int32_t words = <int32_t>counts.shape[0]
+    cdef const int64_t[::1] by_count = words - 1 - numpy.argsort(values[::-1], kind="stable")
+    cdef int32_t[::1] step_into = numpy.empty(2 * words - 1, numpy.int32)
+    cdef int64_t[::1] node_counts = numpy.empty(words, numpy.int64)
+    cdef int64_t[::1] starts = numpy.empty(words + 1, numpy.int64)
+    with nogil:
+        fw_build_tree(&counts[0], &by_count[0], words, &step_into[0], &node_counts[0], &starts[0])
+    cdef int32_t[::1] steps = numpy.empty(starts[words], numpy.int32)
+    with nogil:
+        fw_write_paths(&step_into[0], &starts[0], words, &steps[0])
+    return numpy.asarray(starts), numpy.asarray(steps)
+
+
+cdef int check_range(values, int64_t low, int64_t end, str claim) except -1:
+    # In blocks, so that Ctrl-C is heard while a mapped array of billions is read.
+    values = numpy.asarray(values)
+    for start in range(0, len(values), 1 << 20):
+        block = values[start:start + (1 << 20)]
+        insist(low <= block.min() and block.max() < end, claim)
+        PyErr_CheckSignals()
+    return 0
+
+
+cdef int64_t longest_span(const int64_t[::1] starts, int64_t total, str claim) except -1:
+    """Checks that `starts` rises from 0 to `total`."""
+    cdef int64_t i, longest = 0, spans = starts.shape[0] - 1
+    cdef bint rises = spans >= 0 and starts[0] == 0 and starts[spans] == total
+    with nogil:
+        for i in range(spans):
+            rises = rises and starts[i] <= starts[i + 1] <= total
+            if rises:
+                longest = max(longest, starts[i + 1] - starts[i])
+    insist(rises, claim)
+    return longest
+
+
+cdef class Word2VecJob:
+    """A corpus, a model's matrices and its settings, checked once for all epochs."""
+
+    cdef fw_job job
+    cdef const word2vec_kernel *kernel
+    cdef list arrays
+    cdef ChunkQueue queue
+    cdef int64_t merges
+    cdef readonly int64_t chunks
+
+    def __cinit__(self, *, str kernel, const int32_t[::1] ids not None,
+                  const int64_t[::1] offsets not None, const int32_t[:, ::1] words not None,
+                  inputs, outputs, nodes, int32_t width, const float[::1] locks,
+                  const uint32_t[:, ::1] noise, tree, hot, bint skip_gram, bint cbow_mean,
+                  int32_t window, bint shrink_windows, bint softmax, int32_t negative,
+                  int32_t chunk_tokens, int32_t merge_positions):
+        cdef fw_job *job = &self.job
+        self.kernel = <const word2vec_kernel *>find_kernel(kernel)
+        self.arrays = [ids, offsets, words, locks, noise]
+        insist(0 < window < 1 << 16 and 0 <= negative < 1 << 16 and 0 < chunk_tokens < 1 << 24
+               and 0 < len(inputs) < MOST_ROWS and 0 < width < 1 << 24, "a size is out of range")
+        insist(not softmax or (len(inputs) < 1 << 24 and not negative and tree is None),
+               "softmax must be the only objective")
+        job.vocabulary, job.width, job.padded_width = len(inputs), width, inputs.shape[1]
+        job.skip_gram, job.cbow_mean, job.softmax = skip_gram, cbow_mean, softmax
+        job.window, job.shrink_windows, job.negative = window, shrink_windows, negative
+        job.chunk_tokens, job.merge_positions = chunk_tokens, merge_positions
+        job.merges = &self.merges
+
+        longest_span(offsets, ids.shape[0], "sentence offsets must rise from 0 to the last token")
+        check_range(ids, 0, words.shape[0], "a token's id is not a word's")
+        insist(words.shape[1] == 2, "each word needs a row and a chance to be kept")
+        check_range(words[:, 0], -1, job.vocabulary, "a word's row lies outside the matrix")
+        job.ids, job.offsets, job.sentences = &ids[0], &offsets[0], offsets.shape[0] - 1
+        job.words = <const fw_word *>&words[0, 0]
+        self.chunks = (ids.shape[0] + chunk_tokens - 1) // chunk_tokens
+
+        self.bind_matrix(FW_INPUTS, inputs, hot[0])
+        if negative or softmax:
+            self.bind_matrix(FW_OUTPUTS, outputs, hot[1])
+        if negative:
+            insist(noise is not None and (noise.shape[0], noise.shape[1]) == (job.vocabulary, 2),
+                   "each word needs a slot among the negative samples")
+            check_range(noise[:, 1], 0, job.vocabulary, "a negative sample is not a word")
+            job.noise = <const fw_alias *>&noise[0, 0]
+        if tree is not None:
+            self.bind_matrix(FW_NODES, nodes, hot[2])
+            self.bind_tree(tree[0], tree[1])
+        if locks is not None:
+            insist(locks.shape[0] == job.vocabulary, "each word needs one lock factor")
+            job.locks = &locks[0]
+
+    cdef int bind_matrix(self, int which, float[:, ::1] rows, hot) except -1:
+        cdef fw_matrix *matrix = &self.job.matrices[which]
+        cdef const float[::1] heat = hot[1]
+        insist(rows is not None and rows.shape[0] == self.job.vocabulary
+               and rows.shape[1] == self.job.padded_width >= self.job.width,
+               "every matrix needs one row of the same length for each word")
+        insist(heat is not None and 0 <= hot[0] <= rows.shape[0] - heat.shape[0],
+               "the hot rows lie outside the matrix")
+        self.arrays += [rows, heat]
+        matrix.rows, matrix.stride = &rows[0, 0], rows.shape[1]
+        matrix.hot_first, matrix.hot_count, matrix.heat = hot[0], <int32_t>heat.shape[0], &heat[0]
+        return 0
+
+    cdef int bind_tree(self, const int64_t[::1] starts, const int32_t[::1] steps) except -1:
+        claim = "each word needs a path through the tree's nodes"
+        insist(starts is not None and steps is not None
+               and starts.shape[0] == self.job.vocabulary + 1, claim)
+        cdef int64_t longest = longest_span(starts, steps.shape[0], claim)
+        insist(longest < self.job.vocabulary, claim)
+        check_range(steps, 0, 2 * self.job.vocabulary, claim)
+        self.arrays += [starts, steps]
+        self.job.path_starts, self.job.path_steps = &starts[0], &steps[0]
+        self.job.longest_path = <int32_t>longest
+        return 0
+
+    @property
+    def worker_bytes(self):
+        return fw_worker_size(&self.job)
+
+    def begin(self, ChunkQueue queue not None, uint64_t seed, double first_rate, double last_rate):
+        """Set the pass that workers made from now on will train."""
+        queue.check(self.chunks)
+        self.queue = queue
+        self.job.queue, self.job.seed = &queue.queue, seed
+        self.job.first_rate, self.job.last_rate = first_rate, last_rate
+
+
+cdef class Word2VecWorker:
+    """One thread's part in one pass."""
+
+    cdef Word2VecJob job
+    cdef ChunkQueue queue
+    cdef void *memory
+    cdef fw_worker *worker
+
+    def __cinit__(self, Word2VecJob job not None, uint64_t number):
+        insist(job.queue is not None, "the pass has not begun")
+        self.job, self.queue = job, job.queue
+        with nogil:
+            self.memory = calloc(fw_worker_size(&job.job), 1)
+            if self.memory != NULL:
+                self.worker = fw_worker_init(self.memory, &job.job, number)
+        if self.memory == NULL:
+            raise MemoryError("There is no memory for another training thread. Lower threads.")
+
+    def __dealloc__(self):
+        free(self.memory)
+
+    def run(self, int64_t most_chunks=1 << 62):
+        cdef bint more
+        with nogil:
+            more = self.job.kernel.train_word2vec(self.worker, most_chunks)
+        return more
+
+    @property
+    def totals(self):
+        return self.worker.totals

@@ -1,0 +1,87 @@
+/* From a chunk of the corpus to its kept tokens and their windows. */
+#ifndef FW_CHUNK_H
+#define FW_CHUNK_H
+
+#include "worker.h"
+
+/* The last sentence that starts at or before `token`. */
+static int64_t sentence_of(const fw_job *job, int64_t token) {
+    int64_t low = 0, high = job->sentences;
+    while (high - low > 1) {
+        int64_t middle = low + (high - low) / 2;
+        if (job->offsets[middle] <= token)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+FW_INLINE int is_kept(fw_word word, uint64_t bits) {
+    return (word.row >= 0) & ((uint32_t)bits <= word.keep);
+}
+
+/* Writes the rows of up to `window` kept tokens, walking from `token` to just before `limit`.
+ * Whether a token is kept depends on its place alone, so neighbouring chunks agree and windows run
+ * on across the cut. Returns how many it found. */
+static int gather_context(const fw_job *job, int64_t token, int64_t limit, int direction,
+                          int32_t *rows) {
+    int found = 0;
+    for (; token != limit && found < job->window; token += direction) {
+        fw_word word = job->words[job->ids[token]];
+        if (is_kept(word, fw_random(job->seed, (uint64_t)token)))
+            rows[direction * found++] = word.row;
+    }
+    return found;
+}
+
+/* Subsamples the chunk into the worker's arrays. Returns the index after the last centre. */
+static int read_chunk(fw_worker *worker, int64_t chunk) {
+    const fw_job *job = &worker->job;
+    const int window = job->window;
+    const int64_t begin = chunk * job->chunk_tokens;
+    const int length = (int)FW_MIN(job->chunk_tokens, job->offsets[job->sentences] - begin);
+    const int32_t *ids = job->ids + begin;
+    const fw_word *words = job->words;
+    int32_t *rows = worker->rows;
+    uint64_t *bits = worker->bits;
+
+    const uint64_t seed = job->seed;
+    for (int i = 0; i < length; i++)
+        bits[i] = fw_random(seed, (uint64_t)(begin + i));
+    for (int i = 0; i < length; i++)
+        fw_prefetch_read(&words[ids[i]]);
+
+    int first = window, end = window, last = window, known = 0;
+    int64_t sentence = sentence_of(job, begin);
+    for (int i = 0; i < length; sentence++) {
+        const int64_t from = job->offsets[sentence], to = job->offsets[sentence + 1];
+        const int start = end, stop = (int)FW_MIN(to - begin, length);
+        for (; i < stop; i++) {
+            fw_word word = words[ids[i]];
+            rows[end] = word.row;
+            worker->reach[end].before =
+                (uint16_t)(job->shrink_windows ? 1 + fw_below(bits[i], window) : (uint32_t)window);
+            known += word.row >= 0;
+            end += is_kept(word, bits[i]);
+        }
+        int low = start;
+        last = end;
+        if (end > start && from < begin)
+            first = low -= gather_context(job, begin - 1, from - 1, -1, rows + start - 1);
+        if (end > start && to > begin + length)
+            last += gather_context(job, begin + length, to, 1, rows + end);
+        for (int t = start; t < end; t++) {
+            int radius = worker->reach[t].before;
+            worker->reach[t].before = (uint16_t)FW_MIN(radius, t - low);
+            worker->reach[t].after = (uint16_t)FW_MIN(radius, last - 1 - t);
+        }
+    }
+    for (int t = first; t < last; t++)
+        worker->inputs[t] = fw_row(worker, FW_INPUTS, rows[t]);
+    worker->totals.tokens += known;
+    worker->totals.positions += end - window;
+    return end;
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* The kernels, and which of them this CPU can run. */
+#ifndef FW_DISPATCH_H
+#define FW_DISPATCH_H
+
+/* Before any stub switches instruction sets, which would apply to these declarations too. */
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "worker.h"
+
+typedef struct {
+    const char *name;
+    int (*train_word2vec)(fw_worker *worker, int64_t most_chunks);
+} fw_kernel;
+
+enum { FW_MOST_KERNELS = 3 };
+
+/* Fills `kernels`, fastest first, and returns how many there are. */
+int fw_supported_kernels(const fw_kernel **kernels);
+
+#endif

@@ -1,0 +1,4 @@
+/* The kernel's one source. Each isa_*.c stub names it and compiles it for an instruction set. */
+#include "word2vec.h"
+
+const fw_kernel FW_KERNEL = {FW_KERNEL_NAME, train_word2vec};

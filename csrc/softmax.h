@@ -1,0 +1,58 @@
+/* The exact objective: every word is an output, and their scores are normalised together. */
+#ifndef FW_SOFTMAX_H
+#define FW_SOFTMAX_H
+
+#include "tile.h"
+
+FW_INLINE void run_softmax_blocks(tile t, int words, const int parts) {
+    for (; words > 0; words -= TILE_OUTPUTS) {
+        run_tile(&t, FW_MIN(words, TILE_OUTPUTS), parts);
+        t.outputs += TILE_OUTPUTS;
+        t.cells += t.m * TILE_OUTPUTS;
+    }
+}
+
+/* Turns one input's scores into steps, rate * (is the answer - probability). Gives its loss. */
+static float normalise_scores(float *cells, int block_stride, int words, int answer, float rate) {
+    const int blocks = (words + TILE_OUTPUTS - 1) / TILE_OUTPUTS;
+    const int part = FW_MIN(LANES, TILE_OUTPUTS);
+    float *right = cells + answer / TILE_OUTPUTS * block_stride + answer % TILE_OUTPUTS;
+    for (int word = words; word < blocks * TILE_OUTPUTS; word++)
+        cells[(blocks - 1) * block_stride + word % TILE_OUTPUTS] = -FLT_MAX;
+
+#define FOR_EACH_PART(p)                                                                           \
+    for (int block = 0; block < blocks; block++)                                                   \
+        for (float *p = cells + block * block_stride, *end = p + TILE_OUTPUTS; p < end; p += part)
+
+    float lanes[LANES], top = -FLT_MAX, total = 0;
+    vec tops = v_set(top), totals = v_set(0);
+    FOR_EACH_PART(p) { tops = v_max(tops, v_load_columns(p)); }
+    v_store(lanes, tops);
+    for (int i = 0; i < part; i++)
+        top = FW_MAX(top, lanes[i]);
+    const float margin = top - *right;
+
+    FOR_EACH_PART(p) {
+        vec power = v_exp(v_max(v_sub(v_load_columns(p), v_set(top)), v_set(-30)), 7);
+        totals = v_add(totals, power);
+        v_put(p, power, part);
+    }
+    v_store(lanes, totals);
+    for (int i = 0; i < part; i++)
+        total += lanes[i];
+
+    FOR_EACH_PART(p) { v_put(p, v_mul(v_load_columns(p), v_set(-rate / total)), part); }
+    *right += rate;
+    return margin + logf(total);
+}
+
+/* The tile's targets must be buffers: every block has to see the same inputs. */
+FW_NOINLINE void softmax_step(tile t, int words, int answer) {
+    run_softmax_blocks(t, words, TILE_SCORES);
+    for (int i = 0; i < t.m; i++)
+        *t.loss +=
+            normalise_scores(t.cells + i * TILE_OUTPUTS, t.m * TILE_OUTPUTS, words, answer, t.rate);
+    run_softmax_blocks(t, words, TILE_UPDATE);
+}
+
+#endif

@@ -1,0 +1,61 @@
+#include "worker.h"
+
+#include <string.h>
+
+enum { LINE_BYTES = FW_LINE * sizeof(float) };
+
+static void *take(uintptr_t *cursor, int64_t count, size_t item_size) {
+    uintptr_t start = (*cursor + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
+    *cursor = start + (size_t)count * item_size;
+    return (void *)start;
+}
+
+/* Gives each of the worker's arrays its place from `cursor` on, and returns the end. */
+static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor) {
+    int64_t kept = job->chunk_tokens + 2 * job->window + INPUT_LOOKAHEAD;
+    int64_t per_centre = job->softmax ? job->vocabulary : job->longest_path + job->negative + 1;
+    int64_t planned = PLAN_OUTPUTS + per_centre + TILE_OUTPUTS + TILE_LOOKAHEAD;
+    int64_t cell_columns = (job->softmax ? job->vocabulary : 0) + 2 * TILE_OUTPUTS;
+
+    worker->rows = take(&cursor, kept, sizeof *worker->rows);
+    worker->inputs = take(&cursor, kept, sizeof *worker->inputs);
+    worker->reach = take(&cursor, kept, sizeof *worker->reach);
+    worker->outputs = take(&cursor, planned, sizeof *worker->outputs);
+    worker->signs = take(&cursor, planned, sizeof *worker->signs);
+    worker->output_counts = take(&cursor, PLAN_OUTPUTS, sizeof *worker->output_counts);
+    worker->bits = take(&cursor, FW_MAX(kept, planned), sizeof *worker->bits);
+    worker->cells = take(&cursor, (TILE_INPUTS + 1) * cell_columns, sizeof *worker->cells);
+    worker->buffer_stride = (job->width + FW_LINE - 1) / FW_LINE * FW_LINE;
+    size_t row_size = (size_t)worker->buffer_stride * sizeof(float);
+    worker->buffers = take(&cursor, TILE_INPUTS, row_size);
+    for (int which = 0; which < FW_MATRICES; which++) {
+        worker->hot[which] = take(&cursor, job->matrices[which].hot_count, row_size);
+        worker->hot_base[which] = take(&cursor, job->matrices[which].hot_count, row_size);
+    }
+    return cursor;
+}
+
+size_t fw_worker_size(const fw_job *job) {
+    fw_worker worker;
+    return lay_out(&worker, job, sizeof worker) + 3 * LINE_BYTES;
+}
+
+fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number) {
+    uintptr_t cursor = (uintptr_t)memory;
+    fw_worker *worker = take(&cursor, 1, sizeof *worker);
+    lay_out(worker, job, cursor);
+    worker->job = *job;
+    worker->seed = fw_random(~job->seed, number);
+    worker->merges_seen = *job->merges;
+
+    for (int which = 0; which < FW_MATRICES; which++) {
+        const fw_matrix *matrix = &job->matrices[which];
+        for (int32_t i = 0; i < matrix->hot_count; i++) {
+            float *own = worker->hot[which] + i * worker->buffer_stride;
+            size_t size = (size_t)job->width * sizeof(float);
+            memcpy(own, matrix->rows + (matrix->hot_first + i) * matrix->stride, size);
+            memcpy(worker->hot_base[which] + i * worker->buffer_stride, own, size);
+        }
+    }
+    return worker;
+}
