@@ -15,7 +15,7 @@ FW_INLINE void run_softmax_blocks(tile t, int words, const int parts) {
 /* Turns one input's scores into steps, rate * (is the answer - probability). Gives its loss. */
 static float normalise_scores(float *cells, int block_stride, int words, int answer, float rate) {
     const int blocks = (words + TILE_OUTPUTS - 1) / TILE_OUTPUTS;
-    const int part = FW_MIN(LANES, TILE_OUTPUTS);
+    const int part = FW_MIN((int)LANES, (int)TILE_OUTPUTS);
     float *right = cells + answer / TILE_OUTPUTS * block_stride + answer % TILE_OUTPUTS;
     for (int word = words; word < blocks * TILE_OUTPUTS; word++)
         cells[(blocks - 1) * block_stride + word % TILE_OUTPUTS] = -FLT_MAX;

@@ -1,0 +1,50 @@
+"""A `Model` as gensim's plain `Word2Vec`."""
+
+from typing import Any
+
+import numpy as np
+
+from fastw2v import _core
+from fastw2v.extras import require
+from fastw2v.model import Model
+from fastw2v.training.sampling import keep_chances
+from fastw2v.vectors import Vectors
+
+
+def to_word2vec(model: Model) -> Any:
+    settings = dict(model.settings) | {"vector_size": model.vector_size}
+    # gensim has no exact softmax; negative sampling trains the same output rows.
+    if settings.pop("softmax"):
+        settings["negative"] = 5
+    settings["seed"] %= 2**32
+    settings |= {flag: int(settings[flag]) for flag in ("sg", "hs", "cbow_mean")}
+    exported = require("gensim.models", "gensim").Word2Vec(**settings)
+
+    counts = model._known_counts()
+    exported.wv = keyed = Vectors.to_gensim(model)
+    keyed.vectors_lockf = np.ones(1, np.float32)
+    keep = keep_chances(counts, settings["sample"])
+    keyed.expandos["sample_int"] = (keep * (2**32 - 1)).astype(np.uint32)
+    # gensim divides by counts, and words that came with starting vectors have none.
+    keyed.expandos["count"] = np.maximum(counts, 1)
+
+    weights = model._fitting_weights()
+    blank = np.broadcast_to(np.float32(0), keyed.vectors.shape)
+    if exported.negative:
+        exported.syn1neg = np.array(weights.get("outputs", blank), order="C")
+        exported.make_cum_table()
+    if exported.hs:
+        exported.syn1 = np.array(weights.get("nodes", blank), order="C")
+        starts, steps = _core.huffman_paths(counts)
+        keyed.expandos["code"] = _ragged((steps & 1).astype(np.uint8), starts)
+        keyed.expandos["point"] = _ragged((steps >> 1).astype(np.uint32), starts)
+
+    exported.effective_min_count = exported.min_count
+    exported.corpus_total_words = model.history[-1].tokens if model.history else 0
+    exported.total_train_time = sum(epoch.seconds for epoch in model.history)
+    exported.train_count = 1
+    return exported
+
+
+def _ragged(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    return np.fromiter(np.split(values, starts[1:-1]), object, len(starts) - 1)

@@ -1,0 +1,157 @@
+"""Passes of the word2vec kernel over one corpus and one set of weights."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastw2v import _core
+from fastw2v.corpus import Corpus
+from fastw2v.limits import require_memory
+from fastw2v.training.kernels import kernel
+from fastw2v.training.runner import Runner
+from fastw2v.training.sampling import keep_chances, noise_shares
+from fastw2v.training.settings import Settings
+from fastw2v.training.weights import Matrix, Weights
+
+Tree = tuple[NDArray[np.int64], NDArray[np.int32]]
+"""Where each word's path starts, and the steps (2 * node + bit) of all paths, from the root."""
+
+CHUNK_TOKENS = 1024
+HOT_ROWS = 512
+MERGE_POSITIONS = 4096
+# With less than this each, more threads gain no time and only dilute one another's merges.
+_CHUNKS_PER_WORKER = 8
+# A high estimate of how far one cell moves a row toward its optimum, for a rate of 1.
+_CURVATURE = 0.5
+
+
+class Totals(NamedTuple):
+    tokens: int = 0
+    """In the vocabulary, before subsampling."""
+    positions: int = 0
+    """Left by subsampling."""
+    predictions: int = 0
+    cells: int = 0
+    """Products of an input and an output row."""
+    loss: float = 0.0
+
+    @classmethod
+    def sum(cls, parts: Iterable["Totals"]) -> "Totals":
+        return cls(*map(sum, zip(*parts, strict=True)))
+
+
+class Trainer:
+    """Trains `weights` in place.
+
+    `rows` gives each of the corpus's words its row or -1, and `counts` each row its count. `tree`
+    and `keep` replace what would be derived from the counts. `locks` scales each input's changes.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        rows: NDArray[np.int32],
+        counts: NDArray[np.int64],
+        weights: Weights,
+        settings: Settings,
+        threads: int,
+        *,
+        tree: Tree | None = None,
+        keep: NDArray[np.float64] | None = None,
+        locks: Matrix | None = None,
+    ) -> None:
+        self.settings = settings
+        self.workers = max(1, min(threads, len(corpus.ids) // (_CHUNKS_PER_WORKER * CHUNK_TOKENS)))
+        keep = keep_chances(counts, settings.sample) if keep is None else keep
+        noise = noise_shares(counts, settings.ns_exponent)
+        thresholds = (keep[rows] * (2**32 - 1)).astype(np.uint32).view(np.int32)
+        self.job = _core.Word2VecJob(
+            kernel=kernel(),
+            ids=corpus.ids,
+            offsets=corpus.offsets,
+            words=np.stack([rows, thresholds], axis=1),
+            **weights._asdict(),
+            locks=locks,
+            noise=_core.alias_table(noise) if settings.negative else None,
+            tree=(tree or _core.huffman_paths(counts)) if settings.hs else None,
+            hot=_hot_rows(counts * keep, noise, settings, self.workers),
+            skip_gram=settings.sg,
+            cbow_mean=settings.cbow_mean,
+            window=settings.window,
+            shrink_windows=settings.shrink_windows,
+            softmax=settings.softmax,
+            negative=settings.negative,
+            chunk_tokens=CHUNK_TOKENS,
+            merge_positions=MERGE_POSITIONS,
+        )
+        require_memory(
+            self.workers * self.job.worker_bytes,
+            f"Training on {self.workers} threads",
+            "Lower threads or vector_size.",
+        )
+
+    def train_epoch(self, runner: Runner, epoch: int, seed: Iterable[int]) -> Totals:
+        """One of the `settings.epochs` passes. `seed` names this pass among all that a model gets."""
+        order, kernel_seed = self.shuffle(seed)
+        rates = (rate_at(self.settings, epoch), rate_at(self.settings, epoch + 1))
+        return self.train_chunks(runner, order, kernel_seed, *rates)
+
+    def shuffle(self, seed: Iterable[int]) -> tuple[NDArray[np.int64], int]:
+        """An order for all chunks, and a seed for the kernel."""
+        random = np.random.default_rng(list(seed))
+        return random.permutation(self.job.chunks), int(random.integers(2**63))
+
+    def train_chunks(
+        self, runner: Runner, order: NDArray[np.int64], seed: int, first: float, last: float
+    ) -> Totals:
+        """Train the chunks in `order`, with the rate going from `first` to `last`."""
+        queue = _core.ChunkQueue(order)
+        self.job.begin(queue, seed, first, last)
+
+        def work(number: int) -> Totals:
+            worker = _core.Word2VecWorker(self.job, number)
+            worker.run()
+            return Totals(**worker.totals)
+
+        return Totals.sum(runner.run(queue, work, self.workers))
+
+
+def rate_at(settings: Settings, epochs_done: float) -> float:
+    """The rate falls in one straight line over the whole run."""
+    share = epochs_done / settings.epochs
+    return float(settings.alpha + (settings.min_alpha - settings.alpha) * share)
+
+
+def check_loss(totals: Totals, words: int, settings: Settings) -> None:
+    """Raise if a pass's loss is far above that of guessing, which only divergence explains."""
+    guessing = totals.predictions * np.log(words + 1) if settings.softmax else totals.cells * np.log(2)
+    if not totals.loss <= 3 * guessing:
+        raise diverged("alpha", settings.alpha)
+
+
+def diverged(name: str, rate: float) -> ValueError:
+    return ValueError(
+        f"Training diverged: the learning rate {name}={rate:g} is too high. "
+        f"Lower {name}, to {min(0.025, rate / 2):g} for example."
+    )
+
+
+def _hot_rows(
+    kept: NDArray[np.float64], noise: NDArray[np.float64], settings: Settings, workers: int
+) -> list[tuple[int, Matrix]]:
+    """For inputs, outputs and nodes: the first hot row, and each one's heat (see csrc/worker.h)."""
+    words = len(kept)
+    count = min(words, HOT_ROWS) if workers > 1 else 0
+    context = settings.window + 1 if settings.shrink_windows else 2 * settings.window
+    sharers = context if settings.sg else 1
+    centres = kept / kept.sum()
+    inputs = centres[:count] * context * (1 + settings.negative + settings.hs * np.log2(words))
+    outputs = (centres[:count] + settings.negative * noise[:count]) * sharers
+    if settings.softmax and workers > 1:
+        outputs = 2 * centres * sharers  # Each step writes every row.
+    # The k-th last node of a Huffman tree has at most 2 / (k + 1) of the weight.
+    nodes = 2 / np.arange(min(count, words - 1) + 1, 1, -1) * sharers
+    parts = [(0, inputs), (0, outputs), (words - 1 - len(nodes), nodes)]
+    return [(first, (cells * _CURVATURE).astype(np.float32)) for first, cells in parts]

@@ -1,0 +1,64 @@
+"""The matrices that word2vec trains, laid out for the kernel."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastw2v.limits import require_memory
+from fastw2v.training.settings import Settings
+
+Matrix = NDArray[np.float32]
+
+_LINE = 16  # Floats in a cache line.
+_BLOCK = 1 << 16  # Numbers drawn at a time: they stay in the cache.
+
+
+class Weights(NamedTuple):
+    """C-contiguous matrices of one shape. Columns past `width` are zero."""
+
+    inputs: Matrix
+    outputs: Matrix | None
+    """For negative sampling or softmax."""
+    nodes: Matrix | None
+    """For the Huffman tree."""
+    width: int
+
+
+def padded_width(width: int) -> int:
+    return -(-width // _LINE) * _LINE
+
+
+def aligned_zeros(rows: int, width: int) -> Matrix:
+    """A zero matrix whose rows are padded to whole cache lines, and start on one."""
+    size = rows * padded_width(width)
+    # NumPy asks for huge pages for a large array.
+    memory = np.zeros(size + _LINE, np.float32)
+    start = -memory.ctypes.data // 4 % _LINE
+    return memory[start : start + size].reshape(rows, -1)
+
+
+def fill_uniform(matrix: Matrix, width: int, bound: float, random: np.random.Generator) -> None:
+    """Fill the first `width` columns with draws between -bound and bound."""
+    step = max(1, _BLOCK // width)
+    for first in range(0, len(matrix), step):
+        rows = matrix[first : first + step, :width]
+        draws = random.random(rows.shape, np.float32)
+        draws -= 0.5
+        np.multiply(draws, 2 * bound, out=rows)
+
+
+def starting_weights(words: int, settings: Settings, copies: int = 0) -> Weights:
+    """Random inputs and zero outputs, if they fit beside the result and `copies` of them all."""
+    width = settings.vector_size
+    has_outputs = bool(settings.negative or settings.softmax)
+    matrices = 1 + has_outputs + settings.hs
+    require_memory(
+        4 * words * (matrices * padded_width(width) + (1 + copies * matrices) * width),
+        f"A model of {words:,} words and {width:,} dimensions",
+        "Raise min_count, set max_final_vocab, or lower vector_size.",
+    )
+    inputs = aligned_zeros(words, width)
+    fill_uniform(inputs, width, 1 / width, np.random.default_rng(settings.seed))
+    outputs = aligned_zeros(words, width) if has_outputs else None
+    return Weights(inputs, outputs, aligned_zeros(words, width) if settings.hs else None, width)
