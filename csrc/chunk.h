@@ -17,7 +17,7 @@ static int64_t sentence_of(const fw_job *job, int64_t token) {
     return low;
 }
 
-FW_INLINE int is_kept(fw_word word, uint64_t bits) {
+FW_INLINE int is_kept(fw_word_use word, uint64_t bits) {
     return (word.row >= 0) & ((uint32_t)bits <= word.keep);
 }
 
@@ -28,7 +28,7 @@ static int gather_context(const fw_job *job, int64_t token, int64_t limit, int d
                           int32_t *rows) {
     int found = 0;
     for (; token != limit && found < job->window; token += direction) {
-        fw_word word = job->words[job->ids[token]];
+        fw_word_use word = job->words[job->ids[token]];
         if (is_kept(word, fw_random(job->seed, (uint64_t)token)))
             rows[direction * found++] = word.row;
     }
@@ -42,7 +42,7 @@ static int read_chunk(fw_worker *worker, int64_t chunk) {
     const int64_t begin = chunk * job->chunk_tokens;
     const int length = (int)FW_MIN(job->chunk_tokens, job->offsets[job->sentences] - begin);
     const int32_t *ids = job->ids + begin;
-    const fw_word *words = job->words;
+    const fw_word_use *words = job->words;
     int32_t *rows = worker->rows;
     uint64_t *bits = worker->bits;
 
@@ -58,7 +58,7 @@ static int read_chunk(fw_worker *worker, int64_t chunk) {
         const int64_t from = job->offsets[sentence], to = job->offsets[sentence + 1];
         const int start = end, stop = (int)FW_MIN(to - begin, length);
         for (; i < stop; i++) {
-            fw_word word = words[ids[i]];
+            fw_word_use word = words[ids[i]];
             rows[end] = word.row;
             worker->reach[end].before =
                 (uint16_t)(job->shrink_windows ? 1 + fw_below(bits[i], window) : (uint32_t)window);

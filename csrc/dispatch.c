@@ -33,7 +33,8 @@ static int add_x86_kernels(const fw_kernel **kernels) {
     if (top[0] < 7 || !has_all((uint32_t)basic[2], fma_osxsave_avx))
         return 0;
     cpu_id(7, extended);
-    if (has_all((uint32_t)extended[1], avx2 | avx512_f_dq_vl) && has_all(saved_registers(), zmm_state))
+    if (has_all((uint32_t)extended[1], avx2 | avx512_f_dq_vl) &&
+        has_all(saved_registers(), zmm_state))
         kernels[count++] = &fw_kernel_avx512;
     if (has_all((uint32_t)extended[1], avx2) && has_all(saved_registers(), ymm_state))
         kernels[count++] = &fw_kernel_avx2;

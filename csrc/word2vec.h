@@ -37,7 +37,8 @@ FW_NOINLINE int plan_outputs(fw_worker *restrict worker, int first, int end) {
         }
         if (job->path_starts) {
             fw_prefetch_read(job->path_starts + worker->rows[FW_MIN(t + 16, end - 1)]);
-            fw_prefetch_read(job->path_steps + job->path_starts[worker->rows[FW_MIN(t + 8, end - 1)]]);
+            fw_prefetch_read(job->path_steps +
+                             job->path_starts[worker->rows[FW_MIN(t + 8, end - 1)]]);
             for (int64_t k = job->path_starts[centre]; k < job->path_starts[centre + 1]; k++) {
                 outputs[planned] = fw_row(worker, FW_NODES, job->path_steps[k] >> 1);
                 signs[planned++] = (float)(1 - 2 * (job->path_steps[k] & 1));
@@ -68,9 +69,9 @@ static void plan_all_outputs(fw_worker *worker) {
 }
 
 FW_INLINE void add_scaled(float *row, const float *change, float factor, int width) {
-    FOR_EACH_VECTOR(width, v_put(row + d,
-                                 v_fma(v_load(change + d), v_set(factor), v_get(row + d, count)),
-                                 count));
+    FOR_EACH_VECTOR(
+        width,
+        v_put(row + d, v_fma(v_load(change + d), v_set(factor), v_get(row + d, count)), count));
 }
 
 FW_INLINE void add_everywhere(float *const *rows, int m, vec change, ptrdiff_t d, int count) {
@@ -155,7 +156,8 @@ FW_INLINE void train_centres(fw_worker *worker, int first, int end, double rate,
     float **inputs = worker->inputs;
     int32_t *rows = worker->rows;
     float loss[LANES] = {0};
-    tile t = {.outputs = worker->outputs, .signs = worker->signs, .cells = worker->cells, .loss = loss};
+    tile t = {
+        .outputs = worker->outputs, .signs = worker->signs, .cells = worker->cells, .loss = loss};
     t.width = FW_MIN(job->padded_width, (job->width + LANES - 1) / LANES * LANES);
 
     for (int at = first; at < end && !job->queue->stopped; at++, rate += slope) {

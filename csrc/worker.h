@@ -31,19 +31,19 @@ enum { FW_INPUTS, FW_OUTPUTS, FW_NODES, FW_MATRICES };
 typedef struct {
     int32_t row;   /* in the model, or -1 for a word outside the vocabulary */
     uint32_t keep; /* a token is kept when 32 random bits are at most this */
-} fw_word;
+} fw_word_use;
 
 typedef struct {
     const int32_t *ids;
     const int64_t *offsets; /* sentences + 1 */
     int64_t sentences;
-    const fw_word *words; /* by id */
+    const fw_word_use *words; /* by id */
 
     fw_matrix matrices[FW_MATRICES];
     int32_t vocabulary;
     int32_t width;        /* floats in a row */
     int32_t padded_width; /* with the zeros after them, which may be trained too: they stay zero */
-    const float *locks; /* NULL, or a factor on each input row's changes */
+    const float *locks;   /* NULL, or a factor on each input row's changes */
 
     int32_t skip_gram, cbow_mean, window, shrink_windows, softmax;
     int32_t negative;

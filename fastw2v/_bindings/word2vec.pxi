@@ -23,7 +23,7 @@ cdef extern from "dispatch.h" nogil:
         int32_t hot_first, hot_count
         const float *heat
 
-    ctypedef struct fw_word:
+    ctypedef struct fw_word_use:
         pass
 
     enum: FW_INPUTS, FW_OUTPUTS, FW_NODES
@@ -32,7 +32,7 @@ cdef extern from "dispatch.h" nogil:
         const int32_t *ids
         const int64_t *offsets
         int64_t sentences
-        const fw_word *words
+        const fw_word_use *words
         fw_matrix matrices[3]
         int32_t vocabulary, width, padded_width
         const float *locks
@@ -150,7 +150,7 @@ cdef class Word2VecJob:
         insist(words.shape[1] == 2, "each word needs a row and a chance to be kept")
         check_range(words[:, 0], -1, job.vocabulary, "a word's row lies outside the matrix")
         job.ids, job.offsets, job.sentences = &ids[0], &offsets[0], offsets.shape[0] - 1
-        job.words = <const fw_word *>&words[0, 0]
+        job.words = <const fw_word_use *>&words[0, 0]
         self.chunks = (ids.shape[0] + chunk_tokens - 1) // chunk_tokens
 
         self.bind_matrix(FW_INPUTS, inputs, hot[0])

@@ -39,7 +39,7 @@ def fit(
     progress: bool | None,
     on_epoch: Callable[[Model, Epoch], object] | None,
 ) -> Model:
-    """Train a new model, from `start`'s vectors if given. If it `continues` one, that is `start`."""
+    """Train a new model, from the vectors of `start`, which is the model it `continues` if any."""
     earlier_tokens = 0 if continues is None else int(continues._known_counts().sum())
     settings = resolve(chosen, int(corpus.counts.sum()), earlier_tokens)
     resumed = checkpoint.resume(corpus, settings, start) if checkpoint else None
@@ -68,7 +68,9 @@ def fit(
             check_loss(totals, len(vocabulary.words), settings)
             predictions += totals.predictions
             loss = totals.loss / max(1, totals.predictions)
-            history.append(Epoch(len(history) + 1, totals.tokens, loss, time.perf_counter() - began))
+            history.append(
+                Epoch(len(history) + 1, totals.tokens, loss, time.perf_counter() - began)
+            )
             runner.end_pass(loss)
             if checkpoint and predictions:
                 checkpoint.save(snapshot(copy=False))
@@ -112,7 +114,8 @@ def _same_tree(old: np.ndarray, new: np.ndarray, moved_to: np.ndarray, words: in
     """A node's weights mean something only in the tree that they were trained in."""
     if len(old) != words or (moved_to != np.arange(words)).any():
         return False
-    return all(map(np.array_equal, _core.huffman_paths(old), _core.huffman_paths(new)))
+    trees = _core.huffman_paths(old), _core.huffman_paths(new)
+    return all(np.array_equal(trees[0][part], trees[1][part]) for part in (0, 1))
 
 
 def _copy_weights(model: Model, weights: Weights, rows: Any, with_nodes: bool) -> None:

@@ -93,7 +93,7 @@ class Trainer:
         )
 
     def train_epoch(self, runner: Runner, epoch: int, seed: Iterable[int]) -> Totals:
-        """One of the `settings.epochs` passes. `seed` names this pass among all that a model gets."""
+        """One of the `settings.epochs` passes. `seed` differs for each pass that a model gets."""
         order, kernel_seed = self.shuffle(seed)
         rates = (rate_at(self.settings, epoch), rate_at(self.settings, epoch + 1))
         return self.train_chunks(runner, order, kernel_seed, *rates)
@@ -126,7 +126,9 @@ def rate_at(settings: Settings, epochs_done: float) -> float:
 
 def check_loss(totals: Totals, words: int, settings: Settings) -> None:
     """Raise if a pass's loss is far above that of guessing, which only divergence explains."""
-    guessing = totals.predictions * np.log(words + 1) if settings.softmax else totals.cells * np.log(2)
+    guessing = (
+        totals.predictions * np.log(words + 1) if settings.softmax else totals.cells * np.log(2)
+    )
     if not totals.loss <= 3 * guessing:
         raise diverged("alpha", settings.alpha)
 

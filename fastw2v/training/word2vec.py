@@ -45,7 +45,9 @@ def run(corpus: Any, threads: int | None, options: Mapping[str, Any], model: Mod
     """Check the call, read the text and train a new model, which continues `model` if given."""
     inherited = {} if model is None else model._chosen
     given = {name: value for name, value in options.items() if value is not None}
-    arguments = check_arguments(corpus, threads, {**options, **inherited, **given}, {**SETTINGS, **RUN_OPTIONS})
+    arguments = check_arguments(
+        corpus, threads, {**options, **inherited, **given}, {**SETTINGS, **RUN_OPTIONS}
+    )
     chosen = {name: arguments.values[name] for name in SETTINGS}
     check_together(chosen)
     path = arguments.values["checkpoint"]
