@@ -12,8 +12,8 @@ _SEARCH_QUERIES = 1024
 _SAFE_SQUARES = (1e-30, 1e30)
 
 
-def row_blocks(matrix: np.ndarray) -> Iterator[slice]:
-    step = max(1, _BLOCK_NUMBERS // matrix.shape[1])
+def row_blocks(matrix: np.ndarray, numbers: int = _BLOCK_NUMBERS) -> Iterator[slice]:
+    step = max(1, numbers // matrix.shape[1])
     return (slice(start, start + step) for start in range(0, len(matrix), step))
 
 

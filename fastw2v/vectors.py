@@ -157,7 +157,13 @@ class Vectors:
         """
         terms, weights, asked = self._terms(positive, negative)
         query = queries.unit(weights @ terms)
-        return self._rank(lambda m, norms: m @ query / norms, asked, topn, restrict_vocab)
+
+        def score(matrix: np.ndarray, norms: np.ndarray) -> np.ndarray:
+            cosines: np.ndarray = matrix @ query
+            cosines /= norms
+            return cosines
+
+        return self._rank(score, asked, topn, restrict_vocab)
 
     def most_similar_cosmul(
         self,
@@ -368,7 +374,7 @@ def _checked(
         )
     if counts is None:
         return words, matrix, None
-    counted = np.asarray(counts, np.int64)
-    if counted.shape != (len(words),) or counted.min(initial=0) < 0:
+    counted = np.asarray(counts)
+    if counted.shape != (len(words),) or not ((counted >= 0) & (counted < 2**63)).all():
         raise ValueError(f"counts must be {len(words):,} numbers of 0 or more, one for each word.")
-    return words, matrix, counted
+    return words, matrix, counted.astype(np.int64, copy=False)

@@ -55,6 +55,10 @@ def _words(labels: list[bytes], rows: Rows) -> list[str]:
     text = b"".join(labels).decode("utf-8", ESCAPED)
     if "\n" not in text:
         return text.split(" ")[:-1]
+    if text.count(" \n") == len(labels) - 1:
+        bare = text.removeprefix("\n").replace(" \n", " ")
+        if "\n" not in bare:
+            return bare.split(" ")[:-1]
     spaced = text.split(" ")[:-1]
     words = [word.lstrip("\n") for word in spaced]
     between = text.count(" \n")

@@ -40,7 +40,7 @@ def write(
     # safetensors writes a strided array's memory as if it were contiguous.
     stored = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
     stored["meta"] = np.frombuffer(json.dumps({"kind": kind, "meta": meta}).encode(), np.uint8)
-    stored["checksums"] = np.array([zlib.crc32(stored[n].data) for n in sorted(stored)], np.uint32)
+    stored["checksums"] = np.array([_checksum(n, stored[n]) for n in sorted(stored)], np.uint32)
     with atomic_path(path) as draft:
         draft.unlink()  # safetensors brings its own draft; a killed process should leave just one.
         try:
@@ -167,10 +167,14 @@ def _read_tensors(file: BinaryIO, name: str, mmap: bool) -> Tensors:
     return tensors
 
 
+def _checksum(name: str, tensor: np.ndarray) -> int:
+    return zlib.crc32(tensor.data, zlib.crc32(name.encode()))
+
+
 def _check_sums(tensors: Tensors, is_read: Callable[[str], bool]) -> None:
     sums = tensors.pop("checksums").tolist()
     if len(sums) != len(tensors):
         raise ValueError("its checksums do not match its tensors")
     for key, expected in zip(sorted(tensors), sums, strict=True):
-        if is_read(key) and zlib.crc32(tensors[key].data) != expected:
+        if is_read(key) and _checksum(key, tensors[key]) != expected:
             raise ValueError(f"the checksum of {key!r} is wrong")

@@ -6,6 +6,7 @@ import numpy as np
 
 from fastw2v.formats import container
 from fastw2v.formats.atomic import StrPath
+from fastw2v.queries import require_finite
 from fastw2v.vectors import Vectors
 
 _CLASSES = {
@@ -23,7 +24,10 @@ def write_native(vectors: Vectors, path: StrPath) -> None:
 
 def read_native(path: StrPath, name: str, limit: int | None, mmap: bool) -> Vectors:
     """Load a container as the class that saved it; cut by `limit`, as plain `Vectors`."""
-    kind, tensors, meta = container.read(path, mmap=mmap or limit is not None, name=name)
+    is_peek = limit is not None and not mmap
+    kind, tensors, meta = container.read(path, mmap=mmap or is_peek, name=name)
+    if is_peek and tensors.get("vectors", np.empty(0)).shape[:1] <= (limit,):
+        return read_native(path, name, None, mmap=False)
     if kind == "corpus":
         raise ValueError(
             f"{name} is a saved corpus, which has no vectors. Open it with fastw2v.Corpus.load, "
@@ -33,12 +37,14 @@ def read_native(path: StrPath, name: str, limit: int | None, mmap: bool) -> Vect
         raise ValueError(f"{name} holds a {kind!r:.40}, which is unknown here. Upgrade fastw2v.")
     try:
         if limit is not None and limit < len(tensors["vectors"]):
-            return _first_rows(tensors, limit, mmap)
-        if limit is None or mmap:
-            return _restore(kind, tensors, meta)
+            restored = _first_rows(tensors, limit, mmap)
+        else:
+            restored = _restore(kind, tensors, meta)
+        if not mmap:
+            require_finite(restored.vectors, restored.words)
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise container.damaged(name, error) from error
-    return read_native(path, name, None, mmap=False)
+    return restored
 
 
 def _first_rows(tensors: container.Tensors, limit: int, mmap: bool) -> Vectors:

@@ -110,13 +110,18 @@ class Rows:
         require_memory(4 * rows * self.dimensions, f"Loading {self.name}", remedy)
 
 
-def warn(message: str) -> None:
-    warnings.warn(message, stacklevel=5)
+def warn(message: str, depth: int = 5) -> None:
+    """Warn from the line that called `load`, which is `depth` frames up."""
+    warnings.warn(message, stacklevel=depth)
 
 
 def _decode(words: list[str], taken: set[str], name: str, encoding: str | None) -> list[str]:
     """Settle the words that are not UTF-8. Rows whose bytes differ keep different words."""
-    broken = [row for row, word in enumerate(words) if not word.isascii() and _ESCAPE.search(word)]
+    try:
+        "".join(words).encode()
+        broken = []
+    except UnicodeEncodeError:
+        broken = [row for row, word in enumerate(words) if _ESCAPE.search(word)]
     if encoding is None and broken:
         encoding = _guess_encoding(words, broken, name)
     if encoding is not None and codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
@@ -134,7 +139,8 @@ def _decode(words: list[str], taken: set[str], name: str, encoding: str | None) 
     if damaged:
         warn(
             f"{name} has bytes that are not {encoding or 'UTF-8'} in {len(damaged):,} of its words,"
-            f" such as {damaged[0]!r:.80}. If it has another encoding, name it with encoding=."
+            f" such as {damaged[0]!r:.80}. If it has another encoding, name it with encoding=.",
+            depth=6,
         )
     return words
 

@@ -21,6 +21,8 @@ _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _WORD2VEC_SUFFIXES = (".bin", ".txt", ".vec")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz")
 _UNWRITABLE = re.compile(r"[ \t-\r\ud800-\udfff]")
+# Small writes stay in the cache, and spare the kernel finding large runs of free pages.
+_NUMBERS_PER_WRITE = 1 << 14
 # The one float32 whose shortest text, read through a float64, rounds to its neighbour.
 _ROUNDS_TWICE = np.uint32(0x15AE43FD).view(np.float32)
 
@@ -46,7 +48,7 @@ def save_word2vec(vectors: Vectors, path: StrPath, binary: bool | None) -> None:
     format_rows = _binary_rows if binary else _text_rows
     with _open_output(path) as file:
         file.write(b"%d %d\n" % matrix.shape)
-        for block in row_blocks(matrix):
+        for block in row_blocks(matrix, _NUMBERS_PER_WRITE):
             file.write(format_rows(words[block], np.asarray(matrix[block], "<f4")))
 
 

@@ -13,7 +13,8 @@ MAX_LINE_BYTES = 4 << 20
 
 _NUMBER = re.compile(rb"(?i)[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?|nan|inf|infinity)")
 _BLANK_LINES = re.compile(rb"\s*\n")
-_SPACE_TO_COMMA = np.uint8(ord(",") - ord(" "))
+_RETURN, _SPACE, _COMMA, _OPEN, _CLOSE, _U, _L = b"\r ,[]ul"
+_SPACE_TO_COMMA = np.uint8(_COMMA - _SPACE)
 
 
 class RowError(ValueError):
@@ -86,7 +87,7 @@ def _parse_lines(
     # With commas for spaces and brackets around them, a usual row's numbers are a JSON list.
     # orjson reads that several times faster than NumPy reads the text.
     codes = np.frombuffer(data, np.uint8)
-    listed = (codes + (codes == ord(" ")).view(np.uint8) * _SPACE_TO_COMMA).data
+    listed = (codes + (codes == _SPACE).view(np.uint8) * _SPACE_TO_COMMA).data
     pack, loads = struct.Struct(f"={rows.dimensions}f").pack, orjson.loads
     start, wanted = 0, rows.wanted
     while start < len(data) and len(words) < wanted:
@@ -95,11 +96,11 @@ def _parse_lines(
             return line, ValueError(f"the line is over the limit of {MAX_LINE_BYTES:,} bytes")
         gap = data.find(b" ", start, end)
         try:
-            if gap < 0:
+            if gap < 0 or _has_json_only(data, gap, end):
                 raise RowError
-            stop -= data[stop - 1] == 13
-            stop -= data[stop - 1] == 32
-            listed[gap], listed[stop] = 91, 93
+            stop -= data[stop - 1] == _RETURN
+            stop -= data[stop - 1] == _SPACE
+            listed[gap], listed[stop] = _OPEN, _CLOSE
             values += pack(*loads(listed[gap : stop + 1]))
             word = data[start:gap]
         except (ValueError, OverflowError, struct.error):
@@ -114,6 +115,12 @@ def _parse_lines(
         words.append(word.decode("utf-8", ESCAPED))
         start, line = end + 1, line + 1
     return line, None
+
+
+def _has_json_only(data: bytes, start: int, end: int) -> bool:
+    """Whether a comma, true or false is there, which JSON would let pass among numbers."""
+    find = data.find
+    return max(find(_COMMA, start, end), find(_U, start, end), find(_L, start, end)) >= 0
 
 
 def _finite_float32(word: bytes, numbers: list[float]) -> bytes:

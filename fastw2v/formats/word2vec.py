@@ -175,7 +175,8 @@ def _is_binary(content: Content, dimensions: int) -> bool:
     spaces = len(values) - len(values.translate(None, b" \t\r\n"))
     others = len(values.translate(None, b" \t\r\n0123456789.,+-e"))
     is_readable = others <= 0.3 * len(values) or (values.isascii() and len(values) >= 16)
-    return not (is_readable and 32 * spaces >= len(values) and not _CONTROL.search(values))
+    is_spaced = 32 * spaces >= len(values) and others + spaces < len(values)
+    return not (is_readable and is_spaced and not _CONTROL.search(values))
 
 
 def _expected_rows(content: Content, header: Header, limit: int | None, is_binary: bool) -> int:
