@@ -252,3 +252,89 @@ cdef class ItemPacker:
             if self.used >= size:
                 break
         return PyBytes_FromStringAndSize(<char *>self.block, self.used), too_long
+
+
+cdef extern from "rewrite.h" nogil:
+    ctypedef struct fw_rules:
+        int64_t word_count
+        const int64_t *edge_starts
+        const int32_t *edge_words
+        const int64_t *output_starts
+        const int32_t *outputs
+
+    ctypedef struct fw_rewriting:
+        const int32_t *ids
+        const int64_t *offsets
+        int64_t id_count
+        int64_t sentence_count
+        int64_t sentence
+        int64_t *counts
+        int64_t *firsts
+
+    int fw_rewrite(const fw_rules *, fw_rewriting *, int32_t *, int64_t *, int64_t *, int64_t *)
+
+
+cdef int64_t longest_rule_span(const int64_t[::1] starts, Py_ssize_t nodes, Py_ssize_t total) except -1:
+    cdef int64_t longest = 0
+    cdef Py_ssize_t node
+    if starts.shape[0] != nodes + 1 or starts[0] != 0 or starts[nodes] != total:
+        raise ValueError("The rules' arrays do not match.")
+    for node in range(nodes):
+        if starts[node + 1] < starts[node]:
+            raise ValueError("The rules' starts must not fall.")
+        longest = max(longest, starts[node + 1] - starts[node])
+    return longest
+
+
+@cython.final
+cdef class Rewriter:
+    """Applies the rules of rewrite.h to a text, a step at a time."""
+
+    cdef fw_rules rules
+    cdef fw_rewriting text
+    cdef int64_t longest_output
+    cdef object arrays
+
+    def __cinit__(
+        self,
+        const int32_t[::1] ids,
+        const int64_t[::1] offsets,
+        Py_ssize_t word_count,
+        const int64_t[::1] edge_starts,
+        const int32_t[::1] edge_words,
+        const int64_t[::1] output_starts,
+        const int32_t[::1] outputs,
+        int64_t[::1] counts,
+        int64_t[::1] firsts,
+    ):
+        cdef Py_ssize_t at, nodes = word_count + edge_words.shape[0]
+        if word_count < 0 or not offsets.shape[0] or counts.shape[0] != firsts.shape[0]:
+            raise ValueError("The text's arrays do not match.")
+        longest_rule_span(edge_starts, nodes, edge_words.shape[0])
+        self.longest_output = longest_rule_span(output_starts, nodes, outputs.shape[0])
+        for at in range(outputs.shape[0]):
+            if not 0 <= outputs[at] < counts.shape[0]:
+                raise ValueError("A rule's output lies outside the vocabulary.")
+        self.arrays = ids, offsets, edge_starts, edge_words, output_starts, outputs, counts, firsts
+        self.rules = fw_rules(
+            word_count, &edge_starts[0], &edge_words[0], &output_starts[0], &outputs[0]
+        )
+        self.text.ids, self.text.id_count = &ids[0], ids.shape[0]
+        self.text.offsets, self.text.sentence_count = &offsets[0], offsets.shape[0] - 1
+        self.text.counts, self.text.firsts = &counts[0], &firsts[0]
+
+    @property
+    def done(self):
+        return self.text.sentence == self.text.sentence_count
+
+    def step(self, int32_t[::1] ids, int64_t[::1] ends):
+        """Write the next ids and sentence ends, and return how many of each."""
+        cdef int64_t id_room = ids.shape[0], end_room = ends.shape[0]
+        cdef int valid
+        if id_room <= self.longest_output or not end_room:
+            raise ValueError("The output arrays are too short.")
+        with nogil:
+            valid = fw_rewrite(&self.rules, &self.text, &ids[0], &id_room, &ends[0], &end_room)
+        if not valid:
+            raise ValueError("A word id or sentence offset is out of range.")
+        return id_room, end_room

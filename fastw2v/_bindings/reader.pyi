@@ -23,3 +23,19 @@ class ItemPacker:
         self, items: Iterable[Any], convert: Callable[[Any, int], str | list[str]]
     ) -> None: ...
     def pack(self, size: int, longest: int) -> tuple[bytes, str | list[str] | None]: ...
+
+class Rewriter:
+    done: bool
+    def __init__(
+        self,
+        ids: NDArray[np.int32],
+        offsets: NDArray[np.int64],
+        word_count: int,
+        edge_starts: NDArray[np.int64],
+        edge_words: NDArray[np.int32],
+        output_starts: NDArray[np.int64],
+        outputs: NDArray[np.int32],
+        counts: NDArray[np.int64],
+        firsts: NDArray[np.int64],
+    ) -> None: ...
+    def step(self, ids: NDArray[np.int32], ends: NDArray[np.int64]) -> tuple[int, int]: ...

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import zlib
 from collections.abc import Iterable
 from contextlib import closing
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from fastw2v import _core, limits
 from fastw2v.text.blocks import Block, Origin, long_word
 from fastw2v.text.decoding import not_text, undecodable
 from fastw2v.text.parallel import ordered_map
-from fastw2v.text.spool import Spool
+from fastw2v.text.spool import STEP, Spool
 
 # A word's share of the tables here, and its Python string.
 _BYTES_A_WORD = 200
@@ -28,11 +29,19 @@ class Encoded(NamedTuple):
     ids: NDArray[np.int32]
     offsets: NDArray[np.int64]
 
+    def fingerprint(self) -> str:
+        sums = [zlib.crc32("\n".join(self.words).encode("utf-8", "surrogatepass"))]
+        for values in (self.ids, self.offsets):
+            sums.append(0)
+            for start in range(0, len(values), STEP):
+                sums[-1] = zlib.crc32(values[start : start + STEP].data, sums[-1])
+        return "".join(f"{part:08x}" for part in sums) + f"-{len(self.ids)}"
+
 
 def rank(
     counts: NDArray[np.int64], firsts: NDArray[np.int64]
 ) -> tuple[NDArray[np.intp], NDArray[np.int32], NDArray[np.int32]]:
-    """The words in vocabulary order, each word's place there, and the places by first appearance."""
+    """The words in vocabulary order, each one's place there, and the places by first appearance."""
     by_first = np.argsort(firsts)
     order = by_first[np.argsort(-counts[by_first], kind="stable")]
     places = np.empty(len(order), np.int32)

@@ -12,7 +12,7 @@ from itertools import chain
 from typing import IO, Any
 
 BLOCK_BYTES = 1 << 20
-# A compressed file or workbook may grow this many times over, once past the free allowance.
+# A compressed file may grow this many times over, once past the free allowance.
 MAX_EXPANSION = 1_000
 FREE_EXPANSION_BYTES = 1 << 30
 MAX_LIST_BYTES = 1 << 30
@@ -52,7 +52,9 @@ def is_compressed(head: bytes) -> bool:
     return bool(_COMPRESSED.match(head))
 
 
-def read_bytes(file: str | IO[bytes], name: str) -> Generator[bytes, None, None]:
+def read_bytes(
+    file: str | IO[bytes], name: str, span: tuple[int, int] | None = None
+) -> Generator[bytes, None, None]:
     """The content of a path or binary stream in blocks, decompressed. "-" is standard input."""
     with ExitStack() as stack:
         size = 0
@@ -63,7 +65,10 @@ def read_bytes(file: str | IO[bytes], name: str) -> Generator[bytes, None, None]
             size = _size(stream)
         else:
             stream = file
-        head = stream.read(BLOCK_BYTES)
+        if span:
+            yield from _read_span(stream, *span, name)
+            return
+        head = _read_head(stream)
         if packed := _COMPRESSED.match(head):
             yield from _decompress(_Rejoined(head, stream), str(packed.lastgroup), name)
         else:
@@ -72,6 +77,22 @@ def read_bytes(file: str | IO[bytes], name: str) -> Generator[bytes, None, None]
                 head = stream.read(BLOCK_BYTES)
         if size and max(size, stream.tell()) > _size(stream):
             raise cut_short(name)
+
+
+def _read_head(stream: IO[bytes]) -> bytes:
+    """A whole block, which an unbuffered pipe does not give at once."""
+    head = stream.read(BLOCK_BYTES)
+    while isinstance(stream, io.RawIOBase) and (more := stream.read(BLOCK_BYTES - len(head))):
+        head += more
+    return head
+
+
+def _read_span(stream: IO[bytes], start: int, stop: int, name: str) -> Iterator[bytes]:
+    stream.seek(start)
+    while left := stop - stream.tell():
+        if not (block := stream.read(min(left, BLOCK_BYTES))):
+            raise cut_short(name)
+        yield block
 
 
 def _size(stream: IO[bytes]) -> int:
@@ -120,7 +141,7 @@ def detect_encoding(head: bytes, name: str, encoding: str | None = None) -> str:
             raise ValueError(f"{name} is {kind}, not text. Save it as plain text or leave it out.")
     if head[257:263] in (b"ustar\0", b"ustar "):
         raise ValueError(f"{name} is a tar archive, not text. Unpack it and pass the folder.")
-    if encoding is None and b"\0" not in head and _is_mostly_utf8(head):
+    if encoding is None and _is_utf8(head):
         return "utf-8"
     if encoding is None:
         import chardet
@@ -137,14 +158,22 @@ def detect_encoding(head: bytes, name: str, encoding: str | None = None) -> str:
     return "utf-8" if codec == "utf-8-sig" else codec
 
 
-def _is_mostly_utf8(head: bytes) -> bool:
+def is_self_evident(head: bytes) -> bool:
+    """Whether the bytes alone leave no doubt about their encoding."""
+    is_marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return is_marked or _is_utf8(head)
+
+
+def _is_utf8(head: bytes) -> bool:
     """UTF-8 with a damaged byte must get its error, not be read as another encoding."""
+    if b"\0" in head:
+        return False
     if head.isascii() or head.startswith(codecs.BOM_UTF8):
         return True
-    text = codecs.getincrementaldecoder("utf-8")("ignore").decode(head)
-    unread = len(head) - len(text.encode())
+    text, used = codecs.utf_8_decode(head, "ignore", len(head) < BLOCK_BYTES)
+    unread = used - len(text.encode())
     accented = len(text) - len(text.encode("ascii", "ignore"))
-    return unread <= accented or (len(head) == BLOCK_BYTES and unread <= 3)
+    return unread <= accented
 
 
 def not_text(place: str) -> ValueError:

@@ -1,6 +1,8 @@
 """Lists of names, each with its aliases."""
 
+import csv
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,12 +12,12 @@ from fastw2v.text.decoding import read_lines
 def read_names(source: Any) -> dict[str, list[str]]:
     """Each main name with its aliases, as written, from a file, a list or a mapping.
 
-    A file has one entity a line, split at tabs if the line has any, else at spaces. An item of a
-    list is one name, or a list of a name and its aliases.
+    A file has one entity a line, split at tabs if the line has any, else at commas or
+    semicolons, else at spaces. An item of a list is one name, or a list of a name and its aliases.
     """
     rows: Iterable[Any]
     if isinstance(source, str | os.PathLike):
-        rows = [line.split("\t" if "\t" in line else None) for line in read_lines(source)]
+        rows = [_split(line) for line in read_lines(source)]
     elif isinstance(source, Mapping):
         rows = [[name, *_as_row(aliases)] for name, aliases in source.items()]
     else:
@@ -29,6 +31,16 @@ def read_names(source: Any) -> dict[str, list[str]]:
             known = names.get(cells[0], [])
             names[cells[0]] = list(dict.fromkeys([cells[0], *known, *cells[1:]]))[1:]
     return names
+
+
+def _split(line: str) -> list[str]:
+    if "\t" not in line:
+        line = re.sub("[，；、;]", ",", line)
+    separator = next((mark for mark in "\t," if mark in line), " ")
+    line = re.sub(r"[^\S\t]", " ", line)
+    if '"' not in line or len(line) > csv.field_size_limit():
+        return line.split(separator)
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _as_row(value: Any) -> list[Any]:

@@ -20,9 +20,15 @@ def worker_count(threads: int) -> int:
 
 
 def ordered_map(
-    function: Callable[[Job], Result], jobs: Iterable[Job], threads: int
+    function: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    threads: int,
+    interrupt: Callable[[], None] | None = None,
 ) -> Generator[Result, None, None]:
-    """`map` on threads. `jobs` is drawn in the caller's thread; closing this joins the others."""
+    """`map` on threads. `jobs` is drawn in the caller's thread; closing this joins the others.
+
+    `interrupt` is called first, to end jobs that would keep them waiting.
+    """
     jobs = iter(jobs)
     workers = worker_count(threads)
     first = list(islice(jobs, 2 if workers > 1 else 0))
@@ -42,4 +48,6 @@ def ordered_map(
         while running:
             yield running.popleft().result()
     finally:
+        if interrupt:
+            interrupt()
         pool.shutdown(cancel_futures=True)

@@ -8,6 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
+from fastw2v.text import columns, tables
+from fastw2v.text.columns import Column
+
 _FILE_NAME = re.compile(r"[^\n]{1,255}\.(txt|csv|tsv|xlsx|jsonl|gz|bz2|xz|zst)", re.IGNORECASE)
 _HAS_SUFFIX = re.compile(r"[^\n]{1,1024}\.\w{1,8}")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
@@ -20,6 +23,14 @@ class File(NamedTuple):
 
     content: str | IO[bytes]
     name: str
+    span: tuple[int, int] | None = None  # Only these bytes, which are in this encoding.
+    encoding: str | None = None
+
+
+class Files(NamedTuple):
+    """Files that have already been found."""
+
+    files: list[File]
 
 
 class Items(NamedTuple):
@@ -29,14 +40,39 @@ class Items(NamedTuple):
     name: str = "the corpus"
 
 
-def resolve(source: Any, column: str | int | None = None) -> list[File] | Items:
+def is_saved_file(source: Any) -> bool:
+    """Whether `source` is the path of a file in fastw2v's own format."""
+    if not isinstance(source, str | os.PathLike) or not os.path.isfile(source):
+        return False
+    with open(source, "rb") as file:
+        if b"\0" not in file.read(8):  # Spares plain text the import.
+            return False
+    from fastw2v.formats.container import is_container
+
+    return is_container(source)
+
+
+def shares(source: Any, n: int, pipeline: Any = None) -> list[Files | Items]:
+    """See `fastw2v.text.sharing.shares`."""
+    from fastw2v.text import sharing
+
+    return sharing.shares(source, n, pipeline)
+
+
+def resolve(source: Any, column: Column | None, column_is_optional: bool) -> list[File] | Items:
     """The files that `source` names, in a fixed order, or else its items."""
     if isinstance(source, Items):
         return source
+    if isinstance(source, Files):
+        return source.files
+    if hasattr(source, "columns") and hasattr(source, "iloc"):
+        return _frame_column(source, column)
     if isinstance(source, str | os.PathLike):
         return _files([source])
+    if isinstance(source, io.TextIOBase):
+        return [File(io.BufferedReader(_Encoder(source)), _stream_name(source), None, "utf-8")]
     if isinstance(source, io.BufferedIOBase | io.RawIOBase):
-        return [File(source, str(getattr(source, "name", "The stream")))]  # type: ignore[arg-type]
+        return [File(source, _stream_name(source))]  # type: ignore[arg-type]
     if not isinstance(source, Iterable) or isinstance(source, bytes | bytearray | Mapping):
         raise TypeError(
             f"The corpus is of type {type(source).__name__}. Pass a path, a list of paths, or an "
@@ -48,7 +84,41 @@ def resolve(source: Any, column: str | int | None = None) -> list[File] | Items:
     first = list(islice(items, 1))
     if first and isinstance(first[0], os.PathLike):
         return _files(sorted(chain(first, items), key=os.fspath))
-    return Items(chain(first, items))
+    items = chain(first, items)
+    if (first and isinstance(first[0], Mapping) and column is not None) or (
+        column is not None and not column_is_optional
+    ):
+        return Items(tables.record_column(items, "the corpus", column))
+    return Items(items)
+
+
+class _Encoder(io.RawIOBase):
+    """An open text file as UTF-8, so that it is read as any other file is."""
+
+    def __init__(self, text: io.TextIOBase) -> None:
+        self._text, self._ready = text, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not (size := self._ready.readinto(buffer)):
+            self._ready = io.BytesIO(self._text.read(len(buffer)).encode("utf-8", "surrogatepass"))
+            size = self._ready.readinto(buffer)
+        return size
+
+
+def _stream_name(stream: Any) -> str:
+    name = getattr(stream, "name", None)
+    return name if name and isinstance(name, str) else "The stream"
+
+
+def _frame_column(frame: Any, column: Column | None) -> Items:
+    names = list(frame.columns)
+    position = None if column is None else columns.match_column(names, column, "The DataFrame")
+    if position is None:
+        raise columns.missing_column("The DataFrame", names, column)
+    return Items(map(columns.cell_text, frame.iloc[:, position]), f"the column {column!r}")
 
 
 def _are_paths(items: list[Any] | tuple[Any, ...]) -> bool:

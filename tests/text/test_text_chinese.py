@@ -1,0 +1,99 @@
+import random
+
+import pytest
+
+from fastw2v import Corpus, tokenize
+from fastw2v.text import chinese, decoding, parallel, segmenting
+
+both = pytest.mark.parametrize("tokenizer", ["jieba", "rjieba"])
+LINES = ["我们今天去北京看长城。", "他们明天去上海看外滩。"]
+NAMES = {"诸葛亮": ["孔明", "诸葛孔明"], "夏侯惇": []}
+
+
+def paragraphs(count):
+    rng = random.Random(1)
+    clauses = ["孔明曰天下大势分久必合", "夏侯惇引兵来到城下", "众人商议了三天", "诸葛孔明坐在车上"]
+    return ["，".join(rng.choices(clauses, k=rng.randint(20, 40))) + "。" for _ in range(count)]
+
+
+@pytest.mark.parametrize("tokenizer", ["whitespace", "english"])
+@pytest.mark.parametrize("lines", [LINES, [" ".join(LINES)], ["我们今天去北京看长城 他们明天去上海看外滩"]])
+def test_unsegmented_text_is_refused(tmp_path, tokenizer, lines):
+    (tmp_path / "a.txt").write_bytes("\n".join(lines * 20).encode())
+    for source in (tmp_path / "a.txt", lines * 500):
+        with pytest.raises(ValueError, match=r"looks unsegmented.*tokenizer='jieba'"):
+            Corpus(source, tokenizer=tokenizer)
+
+
+def test_segmented_text_and_long_words_pass():
+    assert len(Corpus(["我们 今天 去 中华人民共和国 ， 看 长城。"]).words) == 7
+    assert "中" * 60 in Corpus(["中" * 60 + " ok"]).words
+    assert Corpus([LINES]).words == LINES
+
+
+@both
+def test_punctuation_goes_and_rows_stay(tokenizer):
+    corpus = Corpus(["我去北京！", float("nan"), None, "……", ["新 词", "。"]], tokenizer=tokenizer)
+    assert list(corpus) == [["我", "去", "北京"], [], [], [], ["新 词", "。"]]
+
+
+@both
+def test_names_and_user_words_stay_whole_and_do_not_leak(tokenizer):
+    text, names = "沙瑞金和易学习开会", ["沙瑞金", "易学习"]
+    before = tokenize(text, tokenizer=tokenizer)
+    assert tokenize(text, tokenizer=tokenizer, names=names) == ["沙瑞金", "和", "易学习", "开会"]
+    words = ["云南 1", "沙瑞金 nr", "卡尔·马克思", "Deep Learning 5 n", "开会 0"]
+    cut = tokenize("沙瑞金去云南读卡尔·马克思和Deep Learning", tokenizer=tokenizer, user_dict=words)
+    assert {"云南", "沙瑞金", "卡尔·马克思", "Deep_Learning"} <= set(cut)
+    assert tokenize(text, tokenizer=tokenizer) == before
+    jieba = chinese.import_jieba()
+    assert not jieba.dt.initialized or "沙瑞金" not in jieba.dt.FREQ
+    assert not jieba.finalseg.Force_Split_Words
+
+
+@both
+def test_aliases_become_the_main_name(tokenizer):
+    names = NAMES | {"Al": []}
+    cut = tokenize("孔明曰：诸葛孔明的Al和Also", tokenizer=tokenizer, names=names, stopwords="chinese")
+    assert cut == ["诸葛亮", "曰", "诸葛亮", "Al", "Also"]
+
+
+@both
+def test_many_workers_cut_as_one_does(tmp_path, monkeypatch, tokenizer):
+    lines = paragraphs(12)
+    expected = list(Corpus(lines, tokenizer=tokenizer, names=NAMES, threads=1))
+    monkeypatch.setattr(segmenting, "_BATCH_CHARACTERS", 100)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 2000)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+    (tmp_path / "a.txt").write_bytes("\n".join(lines).encode())
+    assert list(Corpus(tmp_path / "a.txt", tokenizer=tokenizer, names=NAMES, threads=2)) == expected
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n\r\n"])
+def test_a_hard_wrapped_novel_is_rejoined(tmp_path, line_end):
+    whole = ["　　" + paragraph for paragraph in paragraphs(30)]
+    lines = [text[at : at + 36] for text in whole for at in range(0, len(text), 36)]
+    (tmp_path / "a.txt").write_bytes(line_end.join(lines).encode("gbk"))
+    options = {"tokenizer": "rjieba", "names": NAMES}
+    assert list(Corpus(tmp_path / "a.txt", **options)) == list(Corpus(whole, **options))
+    assert len(Corpus(lines, **options)) == len(lines)
+    assert len(Corpus(tmp_path / "a.txt", tokenizer=list)) == len(lines)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [text[:7] for text in paragraphs(40)],
+        [text[:35] + "。" for text in paragraphs(40)],
+        [text[: 30 + number] for number, text in enumerate(paragraphs(40))],
+    ],
+    ids=["verse", "closed", "reviews"],
+)
+def test_other_lines_are_never_joined(tmp_path, lines):
+    (tmp_path / "a.txt").write_bytes("\n".join(lines).encode())
+    assert len(Corpus(tmp_path / "a.txt", tokenizer="rjieba")) == len(lines)
+
+
+def test_user_dict_needs_a_segmenter():
+    with pytest.raises(ValueError, match="tokenizer='jieba'"):
+        tokenize("a", user_dict=["云南"])
