@@ -2,10 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from itertools import chain, islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from fastw2v.threads import usable_cores
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -44,10 +48,18 @@ def ordered_map(
         for job in jobs:
             running.append(pool.submit(function, job))
             if len(running) > workers + 2:
-                yield running.popleft().result()
+                yield _wait(running.popleft())
         while running:
-            yield running.popleft().result()
+            yield _wait(running.popleft())
     finally:
         if interrupt:
             interrupt()
         pool.shutdown(cancel_futures=True)
+
+
+def _wait(future: "Future[Result]") -> Result:
+    """Waits in short turns, because on Windows Ctrl-C does not end a wait."""
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(timeout=0.1)
+    return future.result()

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -75,10 +76,10 @@ def is_table(name: str, head: str) -> bool:
         return bool(head.strip())
     if not any(separator in head for separator in _SEPARATORS):
         return False
-    return any(_looks_tabular(layout) for layout in _layouts(head))
+    return any(_looks_tabular(layout, head) for layout in _layouts(head))
 
 
-def _looks_tabular(layout: _Layout) -> bool:
+def _looks_tabular(layout: _Layout, head: str) -> bool:
     """Prose and verse can have as many commas in every line, but not columns of different kinds."""
     rows = _regular_rows(layout.rows)
     filled = [row for row in layout.rows if columns.width(row)]
@@ -90,16 +91,29 @@ def _looks_tabular(layout: _Layout) -> bool:
     cells = [[row[at].strip() for row in body if row[at].strip()] for at in range(len(header))]
     numeric = [bool(column) and all(map(_NUMBER.fullmatch, column)) for column in cells]
     lengths = [sum(len(cell.encode()) for cell in column) / len(body) for column in cells]
-    if any(numeric) and max(lengths) >= 12 and layout.separator == "\t":
-        return True
+    has_labels = any(
+        0 < 3 * len(set(column)) <= len(column)
+        for column in cells
+        if all(len(cell) < 12 for cell in column)
+    )
+    if layout.separator == "\t" and max(lengths) >= (
+        12 if any(numeric) else 24 if has_labels else math.inf
+    ):
+        return True  # Ids or labels beside texts, even without a header.
     labels = [cell.strip() for cell in header]
     if header in body or not all(map(_LABEL.fullmatch, labels[not labels[0] :])):
+        return False
+    if re.search(r"\d,\d", layout.separator.join(header)):  # 1,000
+        return False
+    if any(numeric):
+        return True
+    if f"{header[0]}{layout.separator} " in head:  # Spaced as in a sentence.
         return False
     is_longer = [
         length >= max(10, 2 * len(label.encode())) and len(label.split()) == 1
         for label, length in zip(labels, lengths, strict=True)
     ]
-    return any(numeric) or (any(is_longer) and all(len(label) <= 20 for label in labels))
+    return any(is_longer) and all(len(label) <= 20 for label in labels)
 
 
 def split_lines(chunks: Iterable[str]) -> Iterator[str]:

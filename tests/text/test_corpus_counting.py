@@ -96,7 +96,9 @@ def test_all_unicode_spaces_split_and_only_line_ends_end_sentences(tmp_path):
         assert list(read(path)) == expected * 2
 
 
-TEXT = st.text(st.sampled_from([*SPACES, *"ab\0\x01~é北😀\u200b\u2030"]) | st.just("a"), max_size=40)
+TEXT = st.text(
+    st.sampled_from([*SPACES, *"ab\0\x01~é北😀\u200b\u2030"]) | st.just("a"), max_size=40
+)
 
 
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)

@@ -106,7 +106,9 @@ def test_folders_globs_and_lists():
         assert list(Corpus(source)) == [["a", "b"], ["c", "d"]]
 
 
-@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), b"%PDF-1.4 a"])
+@pytest.mark.parametrize(
+    "content", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), b"%PDF-1.4 a"]
+)
 def test_a_file_that_is_not_text_is_named(content):
     write("books/a.txt", "a b")
     write("books/cover.dat", content)

@@ -82,6 +82,7 @@ def test_a_table_is_never_read_as_prose(save, name, column, title):
     [
         "label,text\n" + "good,a fine and funny film\nbad,far too long for me\n" * 3,
         "1\ta fine and funny film\n0\tfar too long for me\n" * 3,
+        "good\ta fine and funny film, all told\nbad\tfar too long for me to sit through\n" * 9,
         '{"text": "a fine film"}\n',
     ],
 )

@@ -17,7 +17,9 @@ def paragraphs(count):
 
 
 @pytest.mark.parametrize("tokenizer", ["whitespace", "english"])
-@pytest.mark.parametrize("lines", [LINES, [" ".join(LINES)], ["我们今天去北京看长城 他们明天去上海看外滩"]])
+@pytest.mark.parametrize(
+    "lines", [LINES, [" ".join(LINES)], ["我们今天去北京看长城 他们明天去上海看外滩"]]
+)
 def test_unsegmented_text_is_refused(tmp_path, tokenizer, lines):
     (tmp_path / "a.txt").write_bytes("\n".join(lines * 20).encode())
     for source in (tmp_path / "a.txt", lines * 500):
@@ -54,7 +56,9 @@ def test_names_and_user_words_stay_whole_and_do_not_leak(tokenizer):
 @both
 def test_aliases_become_the_main_name(tokenizer):
     names = NAMES | {"Al": []}
-    cut = tokenize("孔明曰：诸葛孔明的Al和Also", tokenizer=tokenizer, names=names, stopwords="chinese")
+    cut = tokenize(
+        "孔明曰：诸葛孔明的Al和Also", tokenizer=tokenizer, names=names, stopwords="chinese"
+    )
     assert cut == ["诸葛亮", "曰", "诸葛亮", "Al", "Also"]
 
 

@@ -74,7 +74,9 @@ def test_list_files(tmp_path, encoding):
     expected = {"刘备": ["玄德", "皇叔", "先主"], "new york": ["big apple"], "关羽": ["云长"]}
     assert read_names(saved(names)) == expected
     assert {"我们", "他们", "所以", ","} <= read_stopwords(saved("我们 \r他们,所以\r\r,"))
-    entries = read_user_dict(saved("云南 1\r\n\r\n北京大学\t5\tnt \r\n长城 ns\r\n外滩,3,ns\r\n上海"))
+    entries = read_user_dict(
+        saved("云南 1\r\n\r\n北京大学\t5\tnt \r\n长城 ns\r\n外滩,3,ns\r\n上海")
+    )
     assert dict(entries) == {"云南": 1, "北京大学": 5, "长城": None, "外滩": 3, "上海": None}
 
 
@@ -100,7 +102,7 @@ def test_phrases():
 
 def test_phrase_scores_match_their_definition(monkeypatch):
     monkeypatch.setattr(phrases, "_RUN_TOKENS", 500)
-    monkeypatch.setattr(phrases, "MIN_PHRASE_SCORE", 0.1)
+    monkeypatch.setattr(phrases, "MIN_PHRASE_SCORE", 0.02)
     sentences = [line.split() for line in planted()]
     counts = Counter(word for sentence in sentences for word in sentence)
     pairs = Counter(pair for sentence in sentences for pair in pairwise(sentence))
@@ -108,7 +110,7 @@ def test_phrase_scores_match_their_definition(monkeypatch):
     expected = {
         (a, b)
         for (a, b), n in pairs.items()
-        if n >= 5 and math.log(n * total / counts[a] / counts[b]) / math.log(total / n) >= 0.1
+        if n >= 5 and math.log(n * total / counts[a] / counts[b]) / math.log(total / n) >= 0.02
     }
     assert len(expected) > 10
     assert set(Corpus(sentences, phrases=True).pipeline.learned[0]) == expected
@@ -160,7 +162,8 @@ def test_a_bad_option_is_refused_before_reading(option):
 
 
 @pytest.mark.parametrize(
-    ("ids", "offsets", "output"), [([1], [0, 1], 0), ([-1], [0, 1], 0), ([0], [0, 2], 0), ([0], [0, 1], 1)]
+    ("ids", "offsets", "output"),
+    [([1], [0, 1], 0), ([-1], [0, 1], 0), ([0], [0, 2], 0), ([0], [0, 1], 1)],
 )
 def test_the_rewriter_checks_its_arrays(ids, offsets, output):
     text = np.array(ids, np.int32), np.array(offsets, np.int64)
