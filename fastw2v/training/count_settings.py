@@ -1,0 +1,39 @@
+"""The settings of the count-based methods: co-occurrence, GloVe and LSA."""
+
+from fastw2v.options import FLAG, Option, Table, choice, real
+from fastw2v.training.settings import SETTINGS
+
+_POSITIVE = real("a number above 0", lambda value: value > 0)
+_EXPONENT = real("a number from 0 to 1", lambda power: 0 <= power <= 1)
+
+COOCCURRENCE_SETTINGS: Table = {
+    "window": SETTINGS["window"]._replace(default=5),
+    "min_count": SETTINGS["min_count"],
+    "max_final_vocab": SETTINGS["max_final_vocab"],
+    "weighted": Option(False, FLAG, "A pair at distance d counts 1/d instead of 1."),
+    "symmetric": Option(True, FLAG, "Count the context on both sides (1) or on the left (0)."),
+}
+
+GLOVE_SETTINGS: Table = {
+    "vector_size": SETTINGS["vector_size"],
+    **COOCCURRENCE_SETTINGS,
+    "window": SETTINGS["window"],
+    "weighted": COOCCURRENCE_SETTINGS["weighted"]._replace(default=True),
+    "x_max": Option(10.0, _POSITIVE, "Pairs counted this often or more get the full weight."),
+    "x_exponent": Option(0.75, _EXPONENT, "Rarer pairs weigh (count / x_max) to this power."),
+    "learning_rate": Option(0.05, _POSITIVE, "AdaGrad's learning rate at the start."),
+    "epochs": SETTINGS["epochs"],
+    "seed": SETTINGS["seed"],
+}
+
+LSA_SETTINGS: Table = {
+    "vector_size": SETTINGS["vector_size"]._replace(
+        default=None, help="Dimensions of each vector. By default 100, or fewer if the words are."
+    ),
+    **COOCCURRENCE_SETTINGS,
+    "weighting": Option(
+        "ppmi", choice("ppmi", "log", "count"), "Factorise PPMI, log(1 + count) or raw counts."
+    ),
+    "power": Option(0.5, _EXPONENT, "Scale each dimension by its singular value to this power."),
+    "seed": SETTINGS["seed"],
+}
