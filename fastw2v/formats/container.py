@@ -46,8 +46,8 @@ def write(
         try:
             save_file(stored, draft, {_VERSION_KEY: str(VERSION)})
         except SafetensorError as error:
-            if code := re.search(r"os error (\d+)", str(error)):
-                raise OSError(int(code[1]), str(error)) from error
+            if os.name == "posix" and (code := re.search(r"os error (\d+)", str(error))):
+                raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
             raise OSError(f"Could not save {path}: {error}") from error
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from fastw2v.text.decoding import read_lines
 
+MAX_LINE_CHARACTERS = 100_000
+
 _SEPARATORS = "\t;,| "
 _RATING = re.compile(r"[-+]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 # The kind and the separator are told from this many lines.
@@ -33,18 +35,26 @@ def read_evaluation_set(path: str | PathLike[str], encoding: str | None) -> Anal
         for number, line in enumerate(read_lines(path, encoding), 1)
         if line.strip(_SEPARATORS + '"') and not line.lstrip(' "').startswith("#")
     ]
+    for number, line in lines:
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise _odd_line(path, number, line[:80], f"at most {MAX_LINE_CHARACTERS:,} characters")
     sample = [line for _, line in lines[:_SAMPLE_LINES]]
     pairs = {s: sum(_rating_column(_cells(line, s)) > 0 for line in sample) for s in _SEPARATORS}
     questions = {s: sum(len(_cells(line, s)) == 4 for line in sample) for s in _SEPARATORS}
     has_sections = any(line.startswith(":") for line in sample)
     if not has_sections and 2 * max(pairs.values()) > max(questions.values()):
-        return _read_pairs(path, lines, max(pairs, key=pairs.__getitem__))
+        return _read_pairs(path, lines, _best_separator(pairs))
     if any(questions.values()):
-        return _read_analogies(path, lines, max(questions, key=questions.__getitem__))
+        return _read_analogies(path, lines, _best_separator(questions))
     raise ValueError(
         f"{path} is not an evaluation set. Each line should hold an analogy of four words "
         "(man king woman queen), or two words and a rating (tiger cat 7.35)."
     )
+
+
+def _best_separator(lines_read: dict[str, int]) -> str:
+    """Spaces come last, as they also split a line that has a space after each comma."""
+    return next(s for s in _SEPARATORS if 2 * lines_read[s] >= max(lines_read.values()))
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -69,6 +79,8 @@ def _read_pairs(path: str | PathLike[str], lines: Lines, separator: str) -> Word
     shapes = [shape for shape in reversed(shapes) if shape[1]] or [(3, 2)]
     width, column = max(shapes, key=shapes.count)
     start = next((at for at, row in enumerate(table) if _is_pair(row[2], width, column)), 0)
+    if start > 1 and len(table[start - 2][2]) == width and len(table[start - 1][2]) >= column:
+        start -= 1  # Below a header, an odd line is damaged data.
     for number, line, cells in table[start:]:
         if not _is_pair(cells, width, column):
             raise _odd_line(path, number, line, "two words and a rating, like the other lines")

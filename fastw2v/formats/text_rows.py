@@ -35,6 +35,8 @@ def parse_row(line: bytes, dimensions: int) -> tuple[bytes, list[float]]:
         word, numbers = line[: len(line) - len(line.lstrip()) - 1], fields
     else:
         word, numbers = fields[0].lstrip(b" "), fields[1:]
+    if b"\t" in word.strip() or (word[:1] == b"\t" and _NUMBER.fullmatch(word.strip())):
+        raise RowError(f"{_shown(word)} is a column too many, or a word with a tab in it")
     # A number among the parts of a word is one too many, or a second row on the line.
     if len(numbers) == dimensions and not any(map(_NUMBER.fullmatch, word.split()[1:])):
         try:
@@ -61,7 +63,11 @@ def read_text_rows(blocks: Iterable[bytes], rows: Rows, header: Header | None, l
         if problem is not None and not is_finished and isinstance(problem, RowError):
             raise ValueError(f"{place}: the file is cut short ({problem}). {rows.remedy()}")
         if problem is not None:
-            raise ValueError(f"{place}: {problem}. Correct that line, or fetch the file again.")
+            suspect = "the header" if header else "the first line"
+            also = f" or {suspect}" * isinstance(problem, RowError)
+            raise ValueError(
+                f"{place}: {problem}. Correct that line{also}, or fetch the file again."
+            )
         if not rows.wanted:
             return
 

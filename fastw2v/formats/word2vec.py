@@ -128,7 +128,7 @@ def _first_row_dimensions(content: Content) -> int:
         raise ValueError(
             f"{name} is not a vector file, or is cut short: line 1 is {lines[0][:60]!r}. It should "
             "be a header ('words dimensions'), or a word and its numbers with spaces or tabs "
-            "between them and decimal points. Remove any title, or fetch the file again."
+            "between them, decimal points and no quotes. Remove any title, or fetch the file again."
         )
     if dimensions > MAX_DIMENSIONS:
         raise ValueError(

@@ -56,7 +56,8 @@ def test_header_and_extra_columns(tmp_path):
     rows = [line.split("\t") for line in PAIRS.splitlines()]
     tagged = "".join(f"{a}\t{b}\tN\t{rating}\t3\n" for a, b, rating in rows)
     numbered = "".join(f"{n},{a},{b},{rating}\n" for n, (a, b, rating) in enumerate(rows))
-    for text in ("word1\tword2\tPOS\tmean\tSD\n" + tagged, ",a,b,mean\n" + numbered):
+    spaced = "Word 1, Word 2, Human\n" + PAIRS.replace("\t", ", ")
+    for text in ("word1\tword2\tPOS\tmean\tSD\n" + tagged, ",a,b,mean\n" + numbered, spaced):
         assert score(tmp_path, text) == score(tmp_path, PAIRS)
 
 
@@ -67,6 +68,8 @@ def test_header_and_extra_columns(tmp_path):
         (PAIRS + "man\tking\tnan\n", "line 6"),
         (PAIRS.replace("\t", ",") + "man,king,4,5\n", "line 6"),
         (ANALOGIES + "man woman king\n", "line 6"),
+        ("a\tb\tmean\nman\tking\tn/a\n" + PAIRS, "line 2"),
+        pytest.param("word " * 30_000, "line 1.*at most", id="long"),
         ("", "not an evaluation set"),
     ],
 )
