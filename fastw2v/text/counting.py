@@ -43,7 +43,11 @@ def rank(
 ) -> tuple[NDArray[np.intp], NDArray[np.int32], NDArray[np.int32]]:
     """The words in vocabulary order, each one's place there, and the places by first appearance."""
     by_first = np.argsort(firsts)
-    order = by_first[np.argsort(-counts[by_first], kind="stable")]
+    # NumPy sorts 16-bit keys in linear time, and only a few words have larger counts.
+    capped = np.minimum(counts, 0xFFFF).astype(np.uint16)
+    order = by_first[np.argsort(~capped[by_first], kind="stable")]
+    top = order[: np.count_nonzero(capped == 0xFFFF)]
+    top[:] = top[np.argsort(-counts[top], kind="stable")]
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order), dtype=np.int32)
     return order, places, places[by_first]

@@ -4,15 +4,16 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
 
-_LETTERS = r"(?:[^\W_][\u0300-\u036f]*)+"
+_LETTERS = r"[^\W_]++(?:[\u0300-\u036f]++[^\W_]*+)*+"
 _WORD = (
-    r"(?:[^\W\d_]\.){2,}(?!\w)"  # u.s.
+    r"(?:[^\W\d_]\.){2,12}(?!\w)"  # u.s.
     rf"|{_LETTERS}(?:(?:[-'_]|(?<=\d)[.,:](?=\d)){_LETTERS})*"  # cat-like, o'clock, 3.14
 )
 _PLAIN = {
     **str.maketrans("’‘ʼ´\u2010\u2011", "''''--", "\xad\u200c\u200d\u2060"),
     **{ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"},
 }
+_COMMON_PUNCTUATION = ".,;:!?()'\"“”"
 _ENDINGS = {"n't": "not", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'m": "am"}
 _IRREGULAR = {
     "ain't": ("is", "not"),
@@ -46,12 +47,15 @@ class Cleaner:
         kept = [rf"(?<!\w){re.escape(p)}(?!\w)" for p in sorted(symbolic, key=len, reverse=True)]
         self._find_words = re.compile("|".join([*kept, _WORD])).findall
         self._stopwords = stopwords
+        self._edges = "" if kept else _COMMON_PUNCTUATION
 
     def __call__(self, piece: str) -> Sequence[str]:
         piece = normalize(piece)
-        words = [piece] if piece.isalnum() else self._find_words(piece)
+        if (word := piece.strip(self._edges)).isalnum() and word != "cannot":
+            return (word,)
+        words = self._find_words(piece)
         if "'" not in piece and "cannot" not in piece:
-            return words
+            return tuple(words)
         expanded: list[str] = []
         for word in words:
             parts = _expand(word)

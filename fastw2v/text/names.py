@@ -17,7 +17,9 @@ def read_names(source: Any) -> dict[str, list[str]]:
     """
     rows: Iterable[Any]
     if isinstance(source, str | os.PathLike):
-        rows = [_split(line) for line in read_lines(source)]
+        rows = [_split(line) for line in read_lines(source) if line.strip()]
+        if not rows:
+            raise ValueError(f"{os.fspath(source)} has no names. Check that it is the right file.")
     elif isinstance(source, Mapping):
         rows = [[name, *_as_row(aliases)] for name, aliases in source.items()]
     else:
@@ -35,7 +37,8 @@ def read_names(source: Any) -> dict[str, list[str]]:
 
 def _split(line: str) -> list[str]:
     if "\t" not in line:
-        line = re.sub("[，；、;]", ",", line)
+        is_chinese = re.search("[\u3400-\u9fff]", line)  # Then no name has a space.
+        line = re.sub("[，；、;,]", " " if is_chinese else ",", line)
     separator = next((mark for mark in "\t," if mark in line), " ")
     line = re.sub(r"[^\S\t]", " ", line)
     if '"' not in line or len(line) > csv.field_size_limit():

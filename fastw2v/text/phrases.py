@@ -27,16 +27,11 @@ def find_phrases(text: Encoded, names: Container[str], threads: int) -> list[tup
     Each stretch of the text is counted into a sorted run on disk, and the runs are then merged a
     few first words at a time, so that memory does not grow with the number of pairs.
     """
-    frequent = text.words[: np.count_nonzero(text.counts >= MIN_PHRASE_COUNT)]
-    eligible = np.zeros(len(text.words), bool)
-    eligible[: len(frequent)] = [
-        word not in names and len(word) < MAX_WORD_BYTES // 8 and any(map(str.isalnum, word))
-        for word in frequent
-    ]
+    reach = _reach(text, names)
     with Spool(np.int64) as key_spool, Spool(np.int32) as count_spool:
         bounds = [0]
         starts = range(0, len(text.ids) - 1, _RUN_TOKENS)
-        with closing(ordered_map(lambda at: _count(text, eligible, at), starts, threads)) as runs:
+        with closing(ordered_map(lambda at: _count(text, reach, at), starts, threads)) as runs:
             for run_keys, run_counts in runs:
                 key_spool.append(run_keys)
                 count_spool.append(run_counts)
@@ -64,13 +59,29 @@ def find_phrases(text: Encoded, names: Container[str], threads: int) -> list[tup
     return [(text.words[key >> 32], text.words[key & 0xFFFFFFFF]) for key in chosen]
 
 
-def _count(text: Encoded, eligible: NDArray[np.bool_], start: int) -> _Pairs:
+def _reach(text: Encoded, names: Container[str]) -> NDArray[np.int32]:
+    """Each word can form a phrase only with words whose ids are below this.
+
+    A pair scores at most log(p of its commoner word) / log(p of its rarer word), which rules out
+    about half of all pairs before they are counted.
+    """
+    shares = text.counts / len(text.ids)
+    rarest = np.maximum(shares ** (1 / MIN_PHRASE_SCORE) * len(text.ids) - 1, MIN_PHRASE_COUNT)
+    reach = np.searchsorted(-text.counts, -rarest, "right").astype(np.int32)
+    for index, word in enumerate(text.words[: reach.max(initial=0)]):
+        is_word = word.isalnum() or any(map(str.isalnum, word))
+        if not is_word or word in names or len(word) >= MAX_WORD_BYTES // 8:
+            reach[index] = 0
+    return reach
+
+
+def _count(text: Encoded, reach: NDArray[np.int32], start: int) -> _Pairs:
     ids = text.ids[start : start + _RUN_TOKENS + 1]
-    usable = eligible.take(ids)
-    usable = usable[:-1] & usable[1:]
+    limits = reach.take(ids)
+    usable = (ids[1:] < limits[:-1]) & (ids[:-1] < limits[1:])
     low, high = np.searchsorted(text.offsets, [start + 1, start + len(ids)])
     usable[text.offsets[low:high] - start - 1] = False
-    keys = (ids[:-1].astype(np.int64) << 32 | ids[1:])[usable]
+    keys = (ids[:-1].astype(np.int64) << 32 | ids[1:]).take(np.flatnonzero(usable))
     return np.unique(keys, return_counts=True)
 
 

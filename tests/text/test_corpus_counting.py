@@ -120,6 +120,11 @@ def test_a_token_cannot_reach_past_its_block(block):
     assert _core.Splitter().split(block, True, _core.WordCounter(1), 0)[0] == "bytes"
 
 
+def test_large_counts_are_ordered_too():
+    sizes = {"a": 65_534, "b": 65_535, "c": 70_000, "d": 131_072, "e": 70_000, "f": 1}
+    assert Corpus(f"{word} " * size for word, size in sizes.items()).words == list("dcebaf")
+
+
 def test_missing_cells_are_empty_texts():
     corpus = Corpus(["我 去 北京", float("nan"), None, "他 去 上海", ""])
     assert list(corpus) == [["我", "去", "北京"], [], [], ["他", "去", "上海"], []]

@@ -70,9 +70,15 @@ def test_list_files(tmp_path, encoding):
         (tmp_path / "list.txt").write_bytes(text.encode(encoding))
         return tmp_path / "list.txt"
 
-    names = '刘备 玄德　皇叔 \r\n\r\nnew york\tbig apple\r\n"关羽",云长,\r\n刘备 先主'
-    expected = {"刘备": ["玄德", "皇叔", "先主"], "new york": ["big apple"], "关羽": ["云长"]}
+    names = '刘备 玄德　皇叔 \r\n\r\nnew york\tbig apple\r\n"关羽",云长,\r\n刘备 先主、刘豫州'
+    expected = {
+        "刘备": ["玄德", "皇叔", "先主", "刘豫州"],
+        "new york": ["big apple"],
+        "关羽": ["云长"],
+    }
     assert read_names(saved(names)) == expected
+    with pytest.raises(ValueError, match="has no names"):
+        read_names(saved("\r\n"))
     assert {"我们", "他们", "所以", ","} <= read_stopwords(saved("我们 \r他们,所以\r\r,"))
     entries = read_user_dict(
         saved("云南 1\r\n\r\n北京大学\t5\tnt \r\n长城 ns\r\n外滩,3,ns\r\n上海")
@@ -102,7 +108,8 @@ def test_phrases():
 
 def test_phrase_scores_match_their_definition(monkeypatch):
     monkeypatch.setattr(phrases, "_RUN_TOKENS", 500)
-    monkeypatch.setattr(phrases, "MIN_PHRASE_SCORE", 0.02)
+    monkeypatch.setattr(phrases, "MIN_PHRASE_SCORE", 0.2)
+    monkeypatch.setattr(phrases, "MIN_PHRASE_COUNT", 3)
     sentences = [line.split() for line in planted()]
     counts = Counter(word for sentence in sentences for word in sentence)
     pairs = Counter(pair for sentence in sentences for pair in pairwise(sentence))
@@ -110,7 +117,7 @@ def test_phrase_scores_match_their_definition(monkeypatch):
     expected = {
         (a, b)
         for (a, b), n in pairs.items()
-        if n >= 5 and math.log(n * total / counts[a] / counts[b]) / math.log(total / n) >= 0.02
+        if n >= 3 and math.log(n * total / counts[a] / counts[b]) / math.log(total / n) >= 0.2
     }
     assert len(expected) > 10
     assert set(Corpus(sentences, phrases=True).pipeline.learned[0]) == expected
