@@ -1,0 +1,174 @@
+"""`cluster`: groups of words that are used alike."""
+
+import html
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from fastw2v.analysis.selection import Selection, as_vectors, listed, printable, select
+from fastw2v.extras import require
+from fastw2v.formats.atomic import StrPath
+from fastw2v.options import check_value, whole
+from fastw2v.threads import resolve_threads
+
+SEED = whole(0, 2**32 - 1)
+
+_COLUMNS = ("word", "cluster", "typicality")
+_SHOWN_GROUPS = 50
+_SHOWN_WORDS = 60
+
+
+class _Labels(dict[str, int]):
+    """Also answers to the other spellings that were asked for."""
+
+    aliases: dict[str, str]
+
+    def __missing__(self, word: str) -> int:
+        return self[self.aliases[word]]
+
+
+class Clusters:
+    """The groups that `cluster` found. Print it, or show it in a notebook.
+
+    Attributes
+    ----------
+    labels : dict of str to int
+        Each word's cluster, in the order given. Clusters are numbered from 0, largest first.
+    groups : list of list of str
+        Each cluster's words, the most typical first.
+    typicality : dict of str to float
+        Each word's cosine with the centre of its cluster.
+    missing : dict of str to str
+        Each word that has no vector, with the reason.
+    """
+
+    def __init__(self, selection: Selection, labels: np.ndarray, typicality: np.ndarray) -> None:
+        words = list(selection.found)
+        self._selection = selection
+        self.missing = selection.missing
+        self.labels = _Labels(zip(words, labels.tolist(), strict=True))
+        self.labels.aliases = selection.aliases
+        self.typicality: dict[str, float] = dict(zip(words, typicality.tolist(), strict=True))
+        self.groups: list[list[str]] = [[] for _ in range(labels.max() + 1)]
+        for row in np.argsort(-typicality, kind="stable").tolist():
+            self.groups[labels[row]].append(words[row])
+
+    @property
+    def k(self) -> int:
+        """The number of clusters."""
+        return len(self.groups)
+
+    def to_frame(self) -> Any:
+        """A pandas table with the columns ``word``, ``cluster`` and ``typicality``."""
+        return require("pandas", "tables").DataFrame(self._rows(), columns=list(_COLUMNS))
+
+    def save(self, path: StrPath) -> None:
+        """Write the table of `to_frame`, atomically, as ``.csv``, ``.tsv`` or ``.xlsx``.
+
+        No word becomes a formula: in CSV and TSV, one such as ``=1+1`` gets a leading ``'``.
+        """
+        from fastw2v.analysis.sheets import write_sheet
+
+        write_sheet(path, [_COLUMNS, *self._rows()])
+
+    def _rows(self) -> list[tuple[str, int, float]]:
+        return [
+            (word, number, round(self.typicality[word], 4))
+            for number, group in enumerate(self.groups)
+            for word in group
+        ]
+
+    def _summary(self) -> Iterator[tuple[str, int, str]]:
+        for number, group in enumerate(self.groups[:_SHOWN_GROUPS]):
+            yield str(number), len(group), listed(map(printable, group), _SHOWN_WORDS)
+        if rest := self.groups[_SHOWN_GROUPS:]:
+            yield "...", sum(map(len, rest)), f"{len(rest):,} more clusters are in .groups"
+        if self.missing:
+            yield "missing", len(self.missing), listed(map(printable, self.missing), _SHOWN_WORDS)
+
+    def __repr__(self) -> str:
+        lines = [f"{name} ({size:,}): {words}" for name, size, words in self._summary()]
+        return "\n".join([f"{len(self.labels):,} words in {self.k:,} clusters", *lines])
+
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f'<tr><th>{name}</th><td>{size:,}</td><td style="text-align: left">'
+            f"{html.escape(words)}</td></tr>"
+            for name, size, words in self._summary()
+        )
+        # These classes stop a notebook from typesetting $x$.
+        return (
+            '<table class="tex2jax_ignore mathjax_ignore"><tr><th>cluster</th><th>size</th>'
+            f'<th style="text-align: left">words, the most typical first</th></tr>{rows}</table>'
+        )
+
+
+def cluster(
+    vectors: Any,
+    words: Any = None,
+    k: int | None = None,
+    *,
+    seed: int = 1,
+    threads: int | None = None,
+) -> Clusters:
+    """Group words by their vectors.
+
+    Parameters
+    ----------
+    vectors : Vectors, path, or gensim's KeyedVectors
+    words : list of str, names file or {name: [aliases]}, optional
+        By default, the whole vocabulary. An alias stands for its main name.
+    k : int, optional
+        The number of clusters. By default, the one from 2 to 12 with the best silhouette.
+    seed : int
+        The same vectors and seed give the same clusters.
+    threads : int, optional
+        By default, one for each core. Only jobs of thousands of words use more than one.
+
+    Returns
+    -------
+    Clusters
+        With ``labels``, ``groups`` and ``missing``.
+    """
+    k = None if k is None else check_value("k", k, whole(1))
+    seed, threads = check_value("seed", seed, SEED), resolve_threads(threads)
+    vectors = as_vectors(vectors)
+    selection = select(vectors, words)
+    return cluster_selection(selection, selection.matrix(vectors), k, seed, threads)
+
+
+def cluster_selection(
+    selection: Selection, matrix: np.ndarray, k: int | None, seed: int, threads: int
+) -> Clusters:
+    if k is not None and k > len(matrix):
+        hint = " A names file has one name a line." if selection.aliases else ""
+        raise ValueError(
+            f"k={k:,} is more than the number of words found, {len(matrix):,}. Lower k or give "
+            f"more words.{hint} {selection.explain_missing()}".strip()
+        )
+    from fastw2v.analysis import kmeans  # scikit-learn takes a second to import.
+
+    points = kmeans.prepare(matrix)
+    k = k or kmeans.choose_k(points, seed)
+    labels = _by_size(kmeans.partition(points, k, seed, threads))
+    if (distinct := labels.max() + 1) < k:
+        raise ValueError(
+            f"k={k:,} is more than the number of directions that these words' vectors have, "
+            f"{distinct:,}. Lower k."
+        )
+    centres = kmeans.centres_of(points, labels, k)
+    return Clusters(selection, labels, np.einsum("ij,ij->i", points, centres[labels]))
+
+
+def _by_size(labels: np.ndarray) -> np.ndarray:
+    """Number the clusters by falling size, then by first member."""
+    _, firsts, places, sizes = np.unique(
+        labels, return_index=True, return_inverse=True, return_counts=True
+    )
+    return np.argsort(np.lexsort((firsts, -sizes)))[places]
+
+
+def selection_of(vectors: Any, words: Any) -> Selection:
+    """Like `select`, for functions whose `words` may be `Clusters`."""
+    return words._selection if isinstance(words, Clusters) else select(vectors, words)

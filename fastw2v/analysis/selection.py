@@ -1,0 +1,154 @@
+"""From the words, names or names file that a user gives, to rows of vectors."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastw2v.limits import require_memory
+from fastw2v.queries import require_finite
+from fastw2v.text.names import read_names
+from fastw2v.text.pipeline import Pipeline
+from fastw2v.vectors import Vectors
+
+# Looking for near spellings takes milliseconds a word, so a long list gets them for its first few.
+_MOST_EXPLAINED = 200
+_MOST_LISTED = 20
+_WORKING_COPIES = 4
+
+
+class Selection(NamedTuple):
+    found: dict[str, str]
+    """Each name to show, with the word whose vector it has."""
+    missing: dict[str, str]
+    """Each name without a vector, with the reason."""
+    aliases: dict[str, str]
+    """Other spellings that were asked for, with the name that each stands for."""
+
+    def matrix(self, vectors: Vectors) -> np.ndarray:
+        size = _WORKING_COPIES * 4 * len(self.found) * vectors.vector_size
+        require_memory(size, f"Working on {len(self.found):,} words", "Choose fewer words.")
+        matrix = vectors[self.found.values()]
+        require_finite(matrix, list(self.found))
+        return matrix
+
+    def explain_missing(self) -> str:
+        if not self.missing:
+            return ""
+        first = next(iter(self.missing.values()))
+        return f"Missing: {listed(map(repr, self.missing), _MOST_LISTED)}. {first}"
+
+    def warn_of_missing(self) -> None:
+        if self.missing:
+            warnings.warn(f"Some words were left out. {self.explain_missing()}", stacklevel=3)
+
+
+def as_vectors(vectors: Any) -> Vectors:
+    """Our vectors, from themselves, a file, or gensim's model or `KeyedVectors`."""
+    if isinstance(vectors, Vectors):
+        return vectors
+    if isinstance(vectors, str | os.PathLike):
+        from fastw2v.formats.loading import load
+
+        return load(vectors)
+    keyed = getattr(vectors, "wv", vectors)
+    if not hasattr(keyed, "index_to_key"):
+        raise TypeError(
+            f"vectors is of type {type(vectors).__name__}. Pass a model, a vector file's path, "
+            "gensim's KeyedVectors, or fastw2v.Vectors(words, matrix)."
+        )
+    return Vectors(keyed.index_to_key, keyed.vectors)
+
+
+def pipeline_of(vectors: Vectors) -> Pipeline:
+    """How the training text was cut, as far as the vectors remember."""
+    return getattr(vectors, "pipeline", None) or Pipeline()
+
+
+def select(vectors: Vectors, words: Any) -> Selection:
+    """Look up `words`, or take the whole vocabulary for None. Finding none is an error."""
+    if words is None:
+        selection = Selection({word: word for word in vectors}, {}, {})
+    else:
+        selection = _look_up(vectors, _entities(vectors, words))
+    if not selection.found:
+        reason = selection.explain_missing() or "The list of words is empty."
+        raise ValueError(f"No word has a vector. {reason}")
+    return selection
+
+
+def _entities(vectors: Vectors, words: Any) -> dict[str, list[str]]:
+    if isinstance(words, str | os.PathLike):
+        if not os.path.exists(words):
+            raise FileNotFoundError(
+                f"There is no names file {os.fspath(words)!r:.200}. Check the path; to give the "
+                "words themselves, put them in a list."
+            )
+        return read_names(words)
+    if not isinstance(words, Iterable) or isinstance(words, bytes):
+        raise TypeError(
+            f"words={words!r:.80} is not valid: pass a list of words, a names file or "
+            "{name: [aliases]}. Give a number of clusters as k=."
+        )
+    if isinstance(words, Mapping):
+        return read_names(words)
+    entities: dict[str, list[str]] = {}
+    for item in sorted(words, key=str) if isinstance(words, set | frozenset) else words:
+        # A word of the vocabulary is taken as it is, whatever spaces it holds.
+        is_known = isinstance(item, str) and item in vectors
+        entities |= {str(item): []} if is_known else read_names([item])
+    return entities
+
+
+def _look_up(vectors: Vectors, entities: dict[str, list[str]]) -> Selection:
+    pipeline = pipeline_of(vectors)
+
+    def word_for(spelling: str) -> str | None:
+        if spelling in vectors:
+            return spelling
+        token = pipeline.name_token(spelling)
+        return next((word for word in (main_names.get(token), token) if word in vectors), None)
+
+    main_names = {
+        pipeline.name_token(alias): pipeline.name_token(name)
+        for name, aliases in pipeline.names.items()
+        for alias in aliases
+    }
+    selection = Selection({}, {}, {})
+    for name, aliases in entities.items():
+        own = word_for(name)
+        # Vectors trained without the names may know someone only by an alias.
+        word = own if own is not None else next(filter(None, map(word_for, aliases)), None)
+        if word is None:
+            selection.missing[name] = _reason(vectors, name, len(selection.missing))
+            continue
+        shown = name if own is None else word
+        selection.found[shown] = word
+        selection.aliases.update({other: shown for other in (name, *aliases) if other != shown})
+    return selection
+
+
+def _reason(vectors: Vectors, name: str, earlier: int) -> str:
+    pipeline = pipeline_of(vectors)
+    if pipeline.name_token(name) in pipeline.protected:
+        return f"{name!r:.80} never occurs in the text, under any of its spellings."
+    if earlier >= _MOST_EXPLAINED:
+        return f"{name!r:.80} is not in the vocabulary."
+    may_be_split = pipeline.is_chinese or " " in name
+    return vectors.why_missing(name) + " To keep a name whole, train with names=." * may_be_split
+
+
+def listed(words: Iterable[str], most: int) -> str:
+    """The first few words, and how many more there are."""
+    words = list(words)
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def printable(word: str) -> str:
+    """`word` with its control characters and odd spaces spelt out, as in ``\\t``."""
+    if not word.strip():
+        return repr(word)
+    return word if word.isprintable() else repr(word)[1:-1]

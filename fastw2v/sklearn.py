@@ -1,0 +1,221 @@
+"""Document vectors as a scikit-learn transformer."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from itertools import repeat
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from fastw2v.analysis.selection import as_vectors, listed, pipeline_of
+from fastw2v.corpus import Corpus
+from fastw2v.limits import require_memory
+from fastw2v.options import FLAG, check_options, check_value, choice
+from fastw2v.queries import unit_rows
+from fastw2v.text import checks
+from fastw2v.text.options import TEXT_OPTIONS
+from fastw2v.text.pipeline import Pipeline
+from fastw2v.text.sources import Items
+from fastw2v.training.settings import SETTINGS
+from fastw2v.training.word2vec import train
+
+# Adding up more words than this one by one would show float32's rounding.
+_LONGEST_PLAIN_SUM = 10_000
+
+
+@dataclass(repr=False, eq=False)
+class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Turn each text into the mean of its words' vectors.
+
+    Texts are strings or token lists, in a list, an array, a pandas column or a one-column table.
+    Each gives one row. A text that is empty, missing or has no known word gives zeros.
+
+    Parameters
+    ----------
+    vectors : Vectors, path, or gensim's KeyedVectors, optional
+        Vectors to use as they are. A model brings its text options with it. By default, `fit`
+        trains vectors on its texts.
+    weighting : {"mean", "tfidf"}
+        "tfidf" weighs each word by its inverse document frequency in the texts given to `fit`.
+    normalize : bool
+        Scale each row to length 1.
+    threads : int, optional
+        By default, one for each core. Training repeats exactly with 1.
+    **settings, **text_options
+        Those of `fastw2v.train`, each a parameter that a search can tune. None is the default.
+
+    Attributes
+    ----------
+    vectors_ : Vectors
+        The word vectors, trained or given.
+    weights_ : ndarray or None
+        With "tfidf", the weight of each of their words.
+
+    Examples
+    --------
+    >>> from fastw2v import Vectors
+    >>> vectors = Vectors(["red", "fox"], [[1, 0], [0, 1]])
+    >>> Word2VecVectorizer(vectors).fit_transform(["red fox", None]).tolist()
+    [[0.5, 0.5], [0.0, 0.0]]
+    """
+
+    vectors: Any = None
+    _: KW_ONLY
+    weighting: str = "mean"
+    normalize: bool = False
+    threads: int | None = None
+
+    vector_size: int | None = None
+    window: int | None = None
+    min_count: int | None = None
+    max_final_vocab: int | None = None
+    sg: int | None = None
+    hs: int | None = None
+    negative: int | None = None
+    softmax: bool | None = None
+    ns_exponent: float | None = None
+    cbow_mean: int | None = None
+    shrink_windows: bool | None = None
+    sample: float | None = None
+    alpha: float | None = None
+    min_alpha: float | None = None
+    epochs: int | None = None
+    seed: int | None = None
+
+    tokenizer: Any = None
+    names: Any = None
+    user_dict: Any = None
+    stopwords: Any = None
+    lemmatize: bool | None = None
+    phrases: int | None = None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Train the vectors unless they were given, and learn the weights. `y` is not used."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """`fit` and `transform`, reading the texts once."""
+        return self._embed(self._fit(X))
+
+    def transform(self, X: Any) -> np.ndarray:
+        """A float32 matrix with one row for each text."""
+        check_is_fitted(self)
+        return self._embed(Corpus.read(_as_source(X), self.pipeline_, self.threads, check=False))
+
+    def _fit(self, texts: Any) -> Corpus:
+        check_value("weighting", self.weighting, choice("mean", "tfidf"))
+        check_value("normalize", self.normalize, FLAG)
+        settings, text_options = self._given(SETTINGS), self._given(TEXT_OPTIONS)
+        source = _as_source(texts)
+        if self.vectors is None:
+            check_options(settings, SETTINGS)
+            corpus = Corpus(source, threads=self.threads, **text_options)
+            self.vectors_: Any = train(corpus, threads=self.threads, **settings)
+        elif settings:
+            raise ValueError(
+                f"Given vectors are used as they are, so {', '.join(settings)} cannot apply. "
+                "Leave out either vectors or the training settings."
+            )
+        else:
+            vectors = as_vectors(self.vectors)
+            pipeline = pipeline_of(vectors).updated(**text_options)
+            corpus = Corpus.read(source, pipeline, self.threads, check=False)
+            _check_overlap(corpus, vectors)
+            self.vectors_ = vectors
+        self.pipeline_: Pipeline = corpus.pipeline
+        self.weights_ = self._inverse_frequencies(corpus) if self.weighting == "tfidf" else None
+        self._n_features_out = self.vectors_.vector_size
+        return corpus
+
+    def _given(self, table: Iterable[str]) -> dict[str, Any]:
+        return {name: value for name in table if (value := getattr(self, name, None)) is not None}
+
+    def _rows(self, corpus: Corpus) -> np.ndarray:
+        """The row of each of the corpus's words, or -1."""
+        return np.fromiter(map(self.vectors_.index.get, corpus.words, repeat(-1)), np.int64)
+
+    def _inverse_frequencies(self, corpus: Corpus) -> np.ndarray:
+        """ln((1 + texts) / (1 + texts with the word)) + 1, as in `TfidfVectorizer`."""
+        table = _occurrences(corpus)
+        table.sum_duplicates()
+        rows, texts_with = self._rows(corpus), np.zeros(len(self.vectors_))
+        texts_with[rows[rows >= 0]] = np.bincount(table.indices, minlength=len(rows))[rows >= 0]
+        return np.asarray(np.log((1 + len(corpus)) / (1 + texts_with)) + 1, np.float32)
+
+    def _embed(self, corpus: Corpus) -> np.ndarray:
+        size = 4 * (len(corpus) + len(corpus.words)) * self._n_features_out + 8 * len(corpus.ids)
+        require_memory(size, f"Transforming {len(corpus):,} texts", "Pass them in batches.")
+        rows = self._rows(corpus)
+        weights = (rows >= 0).astype(np.float32)
+        if self.weights_ is not None:
+            weights *= self.weights_[rows]
+        weighted = self.vectors_.vectors[rows]
+        weighted[rows < 0] = 0
+        weighted *= weights[:, None]
+        table = _occurrences(corpus)
+        if np.diff(corpus.offsets).max(initial=0) > _LONGEST_PLAIN_SUM:
+            table.sum_duplicates()
+        sums, totals = table @ weighted, table @ weights
+        if self.normalize:
+            return unit_rows(sums)
+        sums /= np.where(totals > 0, totals, 1)[:, None]
+        return np.asarray(sums)
+
+    def __sklearn_clone__(self) -> Self:
+        # Given vectors are only read, and a copy for each fold of a search could fill the memory.
+        others = {name: value for name, value in self.get_params().items() if name != "vectors"}
+        twin = type(self)(self.vectors, **clone(others, safe=False))
+        if hasattr(self, "_sklearn_output_config"):
+            twin._sklearn_output_config = dict(self._sklearn_output_config)
+        return twin
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def _as_source(texts: Any) -> Corpus | Items:
+    """The texts as items, so that none is ever taken for the name of a file."""
+    if isinstance(texts, Corpus):
+        return texts
+    if isinstance(texts, str | bytes | os.PathLike | Mapping) or not isinstance(texts, Iterable):
+        raise TypeError(
+            f"X must be a list or column of texts, not one {type(texts).__name__}. For a single "
+            "text, pass [text]."
+        )
+    shape: Any = getattr(texts, "shape", ())
+    if len(shape) == 2:
+        if shape[1] == 1:
+            texts = np.asarray(texts, object)[:, 0]
+        elif hasattr(texts, "columns"):
+            raise ValueError(
+                f"X has {shape[1]} columns. Pass the one that holds the texts, as in X['review']."
+            )
+    return Items(texts.tolist() if hasattr(texts, "tolist") else texts, "X")
+
+
+def _occurrences(corpus: Corpus) -> Any:
+    """Texts by words, with an entry of 1 for each token."""
+    entries = np.ones(len(corpus.ids), np.float32), corpus.ids.copy(), corpus.offsets.copy()
+    return sparse.csr_matrix(entries, (len(corpus), len(corpus.words)))
+
+
+def _check_overlap(corpus: Corpus, vectors: Any) -> None:
+    """Refuse texts that would come out as zeros because they are cut the wrong way."""
+    known = np.fromiter(map(vectors.index.__contains__, corpus.words), bool)
+    is_mostly_unknown = 2 * corpus.counts[known].sum() < len(corpus.ids)
+    if is_mostly_unknown and corpus.pipeline.tokenizer in ("whitespace", "english"):
+        checks.check_segmented(corpus._text(), "X")
+    if len(known) and not known.any():
+        raise ValueError(
+            f"No word of X has a vector ({listed((f'{w!r:.40}' for w in corpus.words), 5)}). Pass "
+            "the tokenizer= that matches the vectors, such as 'english' or 'jieba'."
+        )
