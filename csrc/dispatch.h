@@ -7,11 +7,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "count_jobs.h"
 #include "worker.h"
 
 typedef struct {
     const char *name;
     int (*train_word2vec)(fw_worker *worker, int64_t most_chunks);
+    double (*train_glove)(const fw_glove_job *job, fw_queue *queue);
+    void (*multiply_sparse)(const fw_product_job *job);
 } fw_kernel;
 
 enum { FW_MOST_KERNELS = 3 };

@@ -1,7 +1,10 @@
 """The settings of the count-based methods: co-occurrence, GloVe and LSA."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from fastw2v.options import FLAG, Option, Table, choice, real
-from fastw2v.training.settings import SETTINGS
+from fastw2v.training.settings import SETTINGS, Settings, default_min_count
 
 _POSITIVE = real("a number above 0", lambda value: value > 0)
 _EXPONENT = real("a number from 0 to 1", lambda power: 0 <= power <= 1)
@@ -28,12 +31,22 @@ GLOVE_SETTINGS: Table = {
 
 LSA_SETTINGS: Table = {
     "vector_size": SETTINGS["vector_size"]._replace(
-        default=None, help="Dimensions of each vector. By default 100, or fewer if the words are."
+        default=None, help="Dimensions of each vector. By default 100, at most one a word."
     ),
-    **COOCCURRENCE_SETTINGS,
+    **{name: option for name, option in COOCCURRENCE_SETTINGS.items() if name != "symmetric"},
     "weighting": Option(
         "ppmi", choice("ppmi", "log", "count"), "Factorise PPMI, log(1 + count) or raw counts."
     ),
     "power": Option(0.5, _EXPONENT, "Scale each dimension by its singular value to this power."),
     "seed": SETTINGS["seed"],
 }
+
+
+def resolve_counts(chosen: Mapping[str, Any], tokens: int, **automatic: Any) -> Settings:
+    """Fill in what was left unset: `min_count` for `tokens` of text, the rest from `automatic`."""
+    automatic["min_count"] = default_min_count(tokens)
+    return Settings({**chosen, **{k: v for k, v in automatic.items() if chosen[k] is None}})
+
+
+def resolve_glove(chosen: Mapping[str, Any], tokens: int) -> Settings:
+    return resolve_counts(chosen, tokens, epochs=15)
