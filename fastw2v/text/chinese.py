@@ -1,10 +1,11 @@
 """Chinese: segmenting with jieba or rjieba, with names kept whole."""
 
+import math
 import re
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 # What jieba hands to its dictionary. It cuts a user's word at any other character.
@@ -94,7 +95,38 @@ def _load(
             cutter.add_word(word, max(count or 0, cutter.suggest_freq(word)))
         elif word in cutter.FREQ:
             cutter.FREQ[word] = 0  # add_word would split it for every other jieba user too.
+    cutter.get_DAG = len  # The graph is not needed.
+    cutter.calc = partial(_find_route, cutter.FREQ.get, math.log(cutter.total))
     return cutter.cut
+
+
+def _find_route(
+    frequency: Callable[[str], int | None],
+    log_total: float,
+    clause: str,
+    _graph: object,
+    route: dict[int, tuple[float, int]],
+) -> None:
+    """For each position, the log probability of the best cut from there and its first word's end.
+
+    jieba first builds a graph of all the words in the clause, then searches it, and spends most of
+    its time so. One pass gives the same route in half that time.
+    """
+    size = len(clause)
+    route[size] = (0, 0)
+    scores = [0.0] * (size + 1)
+    for start in range(size - 1, -1, -1):
+        best, last, stop = None, start, start + 1
+        count = frequency(clause[start])
+        while count is not None:  # A count of 0 marks the start of a longer word.
+            if count:
+                score = math.log(count) - log_total + scores[stop]
+                if best is None or score >= best:
+                    best, last = score, stop - 1
+            stop += 1
+            count = frequency(clause[start:stop]) if stop <= size else None
+        scores[start] = best = scores[start + 1] - log_total if best is None else best
+        route[start] = best, last
 
 
 def drop_punctuation(word: str) -> tuple[str, ...]:

@@ -33,6 +33,15 @@ def test_segmented_text_and_long_words_pass():
     assert Corpus([LINES]).words == LINES
 
 
+def test_the_words_are_those_of_plain_jieba(tmp_path):
+    plain = chinese.import_jieba().Tokenizer()
+    plain.tmp_dir = str(tmp_path)
+    rng = random.Random(2)
+    text = "".join(rng.choices("中国人民大学生活动物理发展开会上海外交通天下雨惇AT&c3.，", k=8000))
+    expected = [word for word in plain.cut(text) if any(map(str.isalnum, word))]
+    assert tokenize(text, tokenizer="jieba") == expected
+
+
 @both
 def test_punctuation_goes_and_rows_stay(tokenizer):
     corpus = Corpus(["我去北京！", float("nan"), None, "……", ["新 词", "。"]], tokenizer=tokenizer)
