@@ -60,11 +60,6 @@ class Corpus:
 
     def __init__(self, source: Any, *, threads: int | None = None, **text_options: Any) -> None:
         pipeline = Pipeline.from_options(**text_options)
-        if pipeline != Pipeline() and (isinstance(source, Corpus) or is_saved_file(source)):
-            raise ValueError(
-                "This corpus is already cut into words, so text options cannot apply to it. "
-                "Leave them out, or read the original text with them."
-            )
         self._read(source, pipeline, resolve_threads(threads), True)
 
     @classmethod
@@ -86,6 +81,11 @@ class Corpus:
         if not isinstance(source, Corpus):
             self._adopt(*reading.read(source, pipeline, threads, check))
             return
+        if not pipeline.inherited and pipeline not in (Pipeline(), source.pipeline):
+            raise ValueError(
+                "This corpus is already cut into words, so text options cannot apply to it. "
+                "Leave them out, or read the original text with them."
+            )
         self._adopt(source._text(), source.pipeline)
         if check:
             checks.check_trainable(self._text(), "The corpus", 0)

@@ -274,7 +274,9 @@ cdef extern from "rewrite.h" nogil:
     int fw_rewrite(const fw_rules *, fw_rewriting *, int32_t *, int64_t *, int64_t *, int64_t *)
 
 
-cdef int64_t longest_rule_span(const int64_t[::1] starts, Py_ssize_t nodes, Py_ssize_t total) except -1:
+cdef int64_t longest_rule_span(
+    const int64_t[::1] starts, Py_ssize_t nodes, Py_ssize_t total
+) except -1:
     cdef int64_t longest = 0
     cdef Py_ssize_t node
     if starts.shape[0] != nodes + 1 or starts[0] != 0 or starts[nodes] != total:

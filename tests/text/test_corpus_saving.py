@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fastw2v import Corpus
+from fastw2v import Corpus, train
 from fastw2v.formats import container
 from fastw2v.text import spool
 
@@ -23,6 +23,8 @@ def test_round_trip(tmp_path, monkeypatch, spill_bytes):
         assert loaded.first_seen().tolist() == corpus.first_seen().tolist()
     with pytest.raises(ValueError, match="already cut into words"):
         Corpus(path, tokenizer="english")
+    with pytest.raises(ValueError, match="already cut into words"):
+        train(path, tokenizer="english")
 
 
 def test_version_1_still_loads():
