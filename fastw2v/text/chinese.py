@@ -109,8 +109,8 @@ def _find_route(
 ) -> None:
     """For each position, the log probability of the best cut from there and its first word's end.
 
-    jieba first builds a graph of all the words in the clause, then searches it, which takes over half
-    of its time. One pass gives the same route sooner.
+    jieba first builds a graph of all the words in the clause, then searches it, which takes
+    over half of its time. One pass gives the same route sooner.
     """
     size = len(clause)
     route[size] = (0, 0)
