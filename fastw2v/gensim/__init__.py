@@ -1,0 +1,19 @@
+"""gensim's `Word2Vec` on fastw2v's engine. Every other name is that of `gensim.models`."""
+
+from typing import Any
+
+from fastw2v.extras import require
+
+_models = require("gensim.models", "gensim")
+
+import fastw2v.gensim.word2vec as word2vec  # noqa: E402 (after the check for the extra)
+from fastw2v.gensim.model import Word2Vec  # noqa: E402
+
+__all__ = ["Word2Vec", "word2vec"]
+
+
+def __getattr__(name: str) -> Any:
+    # `from . import x` asks here before it looks for a module, so ours must not be answered.
+    if name.startswith("_") or name in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(_models, name)

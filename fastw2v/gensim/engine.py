@@ -1,0 +1,201 @@
+"""Our trainer, bound to the arrays of a gensim model."""
+
+import operator
+from collections.abc import Mapping
+from itertools import repeat
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastw2v.gensim.reading import Reader
+from fastw2v.gensim.tree import read_tree
+from fastw2v.options import check_value
+from fastw2v.text.counting import Encoded
+from fastw2v.training.runner import Runner
+from fastw2v.training.settings import SETTINGS, Settings, check_together
+from fastw2v.training.trainer import CHUNK_TOKENS, Totals, Trainer, Tree, diverged
+from fastw2v.training.weights import Matrix, Weights
+
+SMALL_TEXT = 16 * CHUNK_TOKENS - 1
+"""Up to this many tokens and sentences, a call costs nothing that grows with the vocabulary."""
+
+_FLAGS = ("sg", "hs", "cbow_mean", "shrink_windows")
+_WHOLE = ("vector_size", "window", "negative")
+# Divergence shows first in a text's commonest words, as numbers this many times too large.
+_WATCHED_WORDS = 256
+_MOST_GROWTH = 100
+
+
+def checked_settings(values: Mapping[str, Any]) -> Settings:
+    """From a model's attributes, or from the arguments of its constructor."""
+    chosen = {name: bool(values[name]) for name in _FLAGS} | {"softmax": False}
+    numbers = {name: int(values[name]) for name in _WHOLE}
+    numbers |= {name: values[name] or 0 for name in ("ns_exponent", "sample", "alpha", "min_alpha")}
+    numbers["epochs"] = values["epochs"]
+    chosen |= {name: check_value(name, v, SETTINGS[name].values) for name, v in numbers.items()}
+    check_together(chosen | {"min_alpha": 0})  # gensim reads a higher min_alpha as a fixed rate.
+    return Settings(chosen)
+
+
+class Engine:
+    """What one model keeps between calls. None of it is saved."""
+
+    def __init__(self) -> None:
+        self.reader = Reader()
+        self.top_count: int | None = None
+        self.old_tree: Tree | None = None  # While the vocabulary is being updated.
+        self.forget_vocabulary()
+
+    def forget_vocabulary(self) -> None:
+        self._arrays: list[Any] = []
+        self._tree: Tree | None = None
+        self._small: _SmallTexts | None = None
+        self.forget_text()
+
+    def forget_text(self) -> None:
+        self._text: Encoded | None = None
+
+    def train(
+        self, model: Any, text: Encoded, runner: Runner, rates: tuple[float, float]
+    ) -> Totals:
+        """One pass. A callback may have changed anything in the model since the last."""
+        settings, weights = checked_settings(vars(model)), _weights(model)
+        self._follow(model, weights)
+        if text is not self._text:
+            self._text, self._rows = text, _rows(text, model.wv)
+        rows = self._rows
+
+        seed = model.random.bytes(8)
+        if max(len(text.ids), len(text.offsets)) <= SMALL_TEXT:
+            trainer = self._load_small(model, text, weights, settings)
+            order = np.arange(-(-len(text.ids) // CHUNK_TOKENS))
+            kernel_seed = int.from_bytes(seed)
+        else:
+            locks = _locks(model.wv)
+            locks = None if locks is None or (locks == 1).all() else locks
+            trainer = self._trainer(model, text, rows, weights, settings, runner.threads, locks)
+            order, kernel_seed = trainer.shuffle(seed)
+
+        watched = rows[rows >= 0][:_WATCHED_WORDS]
+        ceiling = _MOST_GROWTH * np.abs(weights.inputs[watched]).max(initial=1)
+        if not np.isfinite(ceiling):
+            raise ValueError("model.wv.vectors has NaN or infinite values. Start from sound ones.")
+        totals = trainer.train_chunks(runner, order, kernel_seed, *rates)
+        if not np.abs(weights.inputs[watched]).max(initial=0) <= ceiling:
+            raise diverged("alpha", settings.alpha)
+        return totals
+
+    def _follow(self, model: Any, weights: Weights) -> None:
+        """Drop what was derived from arrays that the model no longer has."""
+        vectors = model.wv
+        arrays = [*weights[:3], model.cum_table, vectors.key_to_index, *vectors.expandos.values()]
+        if len(arrays) != len(self._arrays) or any(map(operator.is_not, arrays, self._arrays)):
+            self.forget_vocabulary()
+            self._tree = read_tree(vectors) if model.hs else None
+            self._arrays = arrays
+
+    def _load_small(
+        self, model: Any, text: Encoded, weights: Weights, settings: Settings
+    ) -> Trainer:
+        locks = np.asarray(getattr(model.wv, "vectors_lockf", 1))
+        words = len(weights.inputs)
+        # The kernel reads a full array of locks in place, and so sees any edit.
+        in_place = locks.shape == (words,) and locks.dtype == np.float32 and locks.flags.contiguous
+        used = [settings[name] for name in (*_FLAGS, *_WHOLE, "ns_exponent", "sample")]
+        key = [*used, locks.ctypes.data if in_place else locks.tobytes()]
+        if self._small is None or self._small.key != key:
+            small = _SmallTexts(key, words)
+            small.trainer = self._trainer(
+                model, small.buffers, small.rows, weights, settings, 1, _locks(model.wv)
+            )
+            self._small = small
+        self._small.load(self._rows[text.ids], text.offsets)
+        return self._small.trainer
+
+    def _trainer(
+        self,
+        model: Any,
+        text: Any,
+        rows: NDArray[np.int32],
+        weights: Weights,
+        settings: Settings,
+        threads: int,
+        locks: Matrix | None,
+    ) -> Trainer:
+        counts = np.ascontiguousarray(_per_word(model.wv, "count"), np.int64)
+        keep = _per_word(model.wv, "sample_int") / (2**32 - 1) if settings.sample else None
+        return Trainer(
+            text, rows, counts, weights, settings, threads, tree=self._tree, keep=keep, locks=locks
+        )
+
+
+class _SmallTexts:
+    """One trainer for a series of small texts, each copied into the buffers that it reads.
+
+    Making a trainer takes time in proportion to the vocabulary, which may dwarf the text.
+    """
+
+    trainer: Trainer
+
+    def __init__(self, key: list[Any], words: int) -> None:
+        self.key = key
+        # A word's id is its row plus one, so that id 0 is unknown and fills the unused end.
+        self.rows = np.arange(-1, words, dtype=np.int32)
+        size = SMALL_TEXT + 1
+        self.buffers = SimpleNamespace(ids=np.zeros(size, np.int32), offsets=np.full(size, size))
+        self.buffers.offsets[0] = 0
+
+    def load(self, rows: NDArray[np.int32], offsets: NDArray[np.int64]) -> None:
+        ids = self.buffers.ids
+        ids[: len(rows)], ids[len(rows) :] = rows + 1, 0
+        self.buffers.offsets[: len(offsets)] = offsets
+        self.buffers.offsets[len(offsets) :] = len(ids)
+
+
+def _rows(text: Encoded, vectors: Any) -> NDArray[np.int32]:
+    rows = np.fromiter(map(vectors.key_to_index.get, text.words, repeat(-1)), np.int64)
+    if ((rows < -1) | (rows >= len(vectors.vectors))).any():
+        raise _misfit("wv.key_to_index")
+    return rows.astype(np.int32)
+
+
+def _weights(model: Any) -> Weights:
+    shape = len(model.wv.index_to_key), model.wv.vector_size
+
+    def matrix(owner: Any, name: str) -> Matrix:
+        values: Any = getattr(owner, name, None)
+        if np.shape(values) != shape:
+            raise _misfit(f"{name}, which should have the shape {shape},")
+        # A read-only map or a float64 array is replaced by a copy that the kernel can write.
+        setattr(owner, name, np.require(values, np.float32, ["C", "A", "W"]))
+        return getattr(owner, name)
+
+    outputs = matrix(model, "syn1neg") if model.negative else None
+    nodes = matrix(model, "syn1") if model.hs else None
+    return Weights(matrix(model.wv, "vectors"), outputs, nodes, shape[1])
+
+
+def _per_word(vectors: Any, name: str) -> NDArray[Any]:
+    values = np.asarray(vectors.expandos.get(name, []))
+    if values.shape != (len(vectors.vectors),):
+        raise _misfit(f"wv.expandos[{name!r}]")
+    return values
+
+
+def _locks(vectors: Any) -> Matrix | None:
+    """One factor for each word. gensim repeats a shorter array."""
+    locks = np.ascontiguousarray(getattr(vectors, "vectors_lockf", 1), np.float32).ravel()
+    if not len(locks) or not np.isfinite(locks).all():
+        raise ValueError("wv.vectors_lockf must hold finite numbers: 1 trains a word, 0 fixes it.")
+    if len(locks) == len(vectors.vectors):
+        return locks
+    return None if (locks == 1).all() else np.resize(locks, len(vectors.vectors))
+
+
+def _misfit(name: str) -> ValueError:
+    return ValueError(
+        f"The model's {name} does not fit its vocabulary. Add words with "
+        "build_vocab(..., update=True), and choose hs and negative before build_vocab."
+    )
