@@ -9,7 +9,8 @@ from setuptools import Extension, setup
 if sys.platform == "win32":
     flags = ["/O2", "/std:c11"]
 else:
-    flags = ["-O3", "-std=c11", "-g0", "-fvisibility=hidden"]
+    # CPython passes -fwrapv, which keeps the compiler from widening loop counters.
+    flags = ["-O3", "-std=c11", "-g0", "-fno-wrapv", "-fvisibility=hidden"]
 
 core = Extension(
     "fastw2v._core",

@@ -50,7 +50,7 @@ static int read_chunk(fw_worker *worker, int64_t chunk) {
     for (int i = 0; i < length; i++)
         bits[i] = fw_random(seed, (uint64_t)(begin + i));
     for (int i = 0; i < length; i++)
-        fw_prefetch_read(&words[ids[i]]);
+        fw_prefetch(&words[ids[i]]);
 
     int first = window, end = window, last = window, known = 0;
     int64_t sentence = sentence_of(job, begin);
@@ -77,8 +77,10 @@ static int read_chunk(fw_worker *worker, int64_t chunk) {
             worker->reach[t].after = (uint16_t)FW_MIN(radius, last - 1 - t);
         }
     }
+    const fw_addresses addresses = fw_addresses_of(worker, FW_INPUTS);
+    float **inputs = worker->inputs;
     for (int t = first; t < last; t++)
-        worker->inputs[t] = fw_row(worker, FW_INPUTS, rows[t]);
+        inputs[t] = fw_row(addresses, (uint32_t)rows[t]);
     worker->totals.tokens += known;
     worker->totals.positions += end - window;
     return end;

@@ -13,9 +13,12 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define FW_INLINE static inline __attribute__((always_inline))
 #define FW_NOINLINE static __attribute__((noinline))
+#ifdef __clang__
+#define FW_UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define FW_UNROLL _Pragma("GCC unroll 16")
-#define fw_prefetch(address) __builtin_prefetch((address), 1, 3)
-#define fw_prefetch_read(address) __builtin_prefetch((address), 0, 3)
+#endif
+#define fw_prefetch(address) __builtin_prefetch((address), 0, 2)
 #define fw_fetch_add(counter, amount) __atomic_fetch_add((counter), (amount), __ATOMIC_RELAXED)
 #else
 #include <intrin.h>
@@ -23,11 +26,10 @@
 #define FW_NOINLINE static __declspec(noinline)
 #define FW_UNROLL
 #ifdef FW_X86
-#define fw_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define fw_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
 #else
 #define fw_prefetch(address) __prefetch(address)
 #endif
-#define fw_prefetch_read fw_prefetch
 #define fw_fetch_add(counter, amount) _InterlockedExchangeAdd64((counter), (amount))
 #endif
 

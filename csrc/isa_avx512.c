@@ -4,10 +4,10 @@
 #include <immintrin.h>
 
 #if defined(__clang__)
-#pragma clang attribute push(__attribute__((target("avx512f,avx512dq,avx512vl,avx2,fma,prfchw"))), \
+#pragma clang attribute push(__attribute__((target("avx512f,avx512dq,avx512vl,avx2,fma"))),        \
                              apply_to = function)
 #elif defined(__GNUC__)
-#pragma GCC target("avx512f,avx512dq,avx512vl,avx2,fma,prfchw")
+#pragma GCC target("avx512f,avx512dq,avx512vl,avx2,fma")
 #endif
 
 #define FW_AVX512

@@ -22,10 +22,20 @@ typedef struct {
     uint32_t other;
 } fw_alias;
 
-FW_INLINE uint32_t fw_draw(const fw_alias *table, uint32_t size, uint64_t bits) {
-    uint32_t slot = fw_below(bits, size);
-    uint32_t is_own = 0u - ((uint32_t)bits < table[slot].own_share);
-    return (slot & is_own) | (table[slot].other & ~is_own);
+/* Words come in runs of equal weight, so a draw picks a run and then a word in it. A few thousand
+ * runs cover millions of words, and their table stays in the cache. */
+typedef struct {
+    const fw_alias *table;
+    const uint32_t *run_starts; /* runs + 1 */
+    uint32_t runs;
+} fw_noise;
+
+FW_INLINE uint32_t fw_draw(fw_noise noise, uint64_t bits) {
+    const uint64_t place = (bits >> 32) * noise.runs;
+    const uint32_t slot = (uint32_t)(place >> 32), other = noise.table[slot].other;
+    const uint32_t is_own = 0u - ((uint32_t)place < noise.table[slot].own_share);
+    const uint32_t *run = noise.run_starts + ((slot & is_own) | (other & ~is_own));
+    return run[0] + fw_below(bits << 32, run[1] - run[0]);
 }
 
 /* `weights` has a positive sum. */

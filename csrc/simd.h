@@ -2,6 +2,7 @@
  *
  * Each set gives `vec`, LANES, REGISTERS, lane-wise arithmetic, and:
  *   v_load_part, v_store_part  touch only the first `count` < LANES floats; the rest load as zero
+ *   v_exponent, v_mantissa     e and m, where a positive lane is m * 2^e and 1 <= m < 2
  *   v_load_columns             lane i gets p[i % 8]
  *   v_fold(a, b)               a0+a1, a2+a3, b0+b1, b2+b3 in each group of four lanes
  *   v_gather_quads(q)          lane 4i + j gets the sum of lane j over the groups of q[i] */
@@ -25,6 +26,10 @@ enum { LANES = 16, REGISTERS = 32 };
 #define v_max _mm512_max_ps
 #define v_sqrt _mm512_sqrt_ps
 #define v_fma _mm512_fmadd_ps
+#define v_exponent _mm512_getexp_ps
+FW_INLINE vec v_mantissa(vec a) {
+    return _mm512_getmant_ps(a, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_src);
+}
 FW_INLINE vec v_load_part(const float *p, int count) {
     return _mm512_maskz_loadu_ps((__mmask16)((1u << count) - 1), p);
 }
@@ -58,6 +63,12 @@ enum { LANES = 8, REGISTERS = 16 };
 #define v_sqrt _mm256_sqrt_ps
 #define v_fma _mm256_fmadd_ps
 #define v_load_columns v_load
+FW_INLINE vec v_exponent(vec a) {
+    return v_sub(_mm256_cvtepi32_ps(_mm256_srli_epi32(_mm256_castps_si256(a), 23)), v_set(127));
+}
+FW_INLINE vec v_mantissa(vec a) {
+    return _mm256_or_ps(_mm256_andnot_ps(v_set(INFINITY), a), v_set(1));
+}
 FW_INLINE vec v_load_part(const float *p, int count) {
     __m256i lane = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     return _mm256_maskload_ps(p, _mm256_cmpgt_epi32(_mm256_set1_epi32(count), lane));
@@ -101,6 +112,10 @@ enum { LANES = 4, REGISTERS = 32 };
 #define v_sqrt vsqrtq_f32
 #define v_fold vpaddq_f32
 FW_INLINE vec v_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
+FW_INLINE vec v_exponent(vec a) {
+    return v_sub(vcvtq_f32_u32(vshrq_n_u32(vreinterpretq_u32_f32(a), 23)), v_set(127));
+}
+FW_INLINE vec v_mantissa(vec a) { return vbslq_f32(vdupq_n_u32(0x007FFFFF), a, v_set(1)); }
 
 #else
 
@@ -124,6 +139,14 @@ FW_INLINE vec v_min(vec a, vec b) { RETURN_LANES(FW_MIN(a.lane[i], b.lane[i])); 
 FW_INLINE vec v_max(vec a, vec b) { RETURN_LANES(FW_MAX(a.lane[i], b.lane[i])); }
 FW_INLINE vec v_sqrt(vec a) { RETURN_LANES(sqrtf(a.lane[i])); }
 FW_INLINE vec v_fma(vec a, vec b, vec c) { return v_add(v_mul(a, b), c); }
+typedef union {
+    float value;
+    uint32_t bits;
+} pun;
+FW_INLINE vec v_exponent(vec a) { RETURN_LANES((float)((int)((pun){a.lane[i]}.bits >> 23) - 127)); }
+FW_INLINE vec v_mantissa(vec a) {
+    RETURN_LANES((pun){.bits = ((pun){a.lane[i]}.bits & 0x007FFFFF) | 0x3F800000}.value);
+}
 FW_INLINE vec v_fold(vec a, vec b) {
     RETURN_LANES(i < 2 ? a.lane[2 * i] + a.lane[2 * i + 1] : b.lane[2 * i - 4] + b.lane[2 * i - 3]);
 }
@@ -172,6 +195,45 @@ FW_INLINE void v_put(float *p, vec a, int count) {
         }                                                                                          \
         if (d < (width)) {                                                                         \
             const int count = (int)((width) & (LANES - 1));                                        \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    } while (0)
+
+/* Runs the statement with `name` a constant equal to `value`, which is from 1 to `most` <= 8. */
+#define WITH_CONSTANT(name, value, most, ...)                                                      \
+    switch (value) {                                                                               \
+        CONSTANT_CASE(name, 1, most, __VA_ARGS__)                                                  \
+        CONSTANT_CASE(name, 2, most, __VA_ARGS__)                                                  \
+        CONSTANT_CASE(name, 3, most, __VA_ARGS__)                                                  \
+        CONSTANT_CASE(name, 4, most, __VA_ARGS__)                                                  \
+        CONSTANT_CASE(name, 5, most, __VA_ARGS__)                                                  \
+        CONSTANT_CASE(name, 6, most, __VA_ARGS__)                                                  \
+        CONSTANT_CASE(name, 7, most, __VA_ARGS__)                                                  \
+        CONSTANT_CASE(name, 8, most, __VA_ARGS__)                                                  \
+    }
+#define CONSTANT_CASE(name, number, most, ...)                                                     \
+    case number:                                                                                   \
+        if (number <= (most)) {                                                                    \
+            const int name = number;                                                               \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+        break;
+
+/* Like FOR_EACH_VECTOR, but for strips of a constant number of `vectors`, `most` at a time. */
+#define FOR_EACH_STRIP(width, most, ...)                                                           \
+    do {                                                                                           \
+        ptrdiff_t d = 0;                                                                           \
+        for (const int vectors = (most), count = LANES; d + vectors * LANES <= (width);            \
+             d += vectors * LANES) {                                                               \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+        {                                                                                          \
+            const int count = LANES;                                                               \
+            WITH_CONSTANT(vectors, ((width) - d) / LANES, (most) - 1, __VA_ARGS__)                 \
+        }                                                                                          \
+        if ((width) % LANES) {                                                                     \
+            const int vectors = 1, count = (width) % LANES;                                        \
+            d = (width) - count;                                                                   \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
     } while (0)

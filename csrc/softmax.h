@@ -4,25 +4,17 @@
 
 #include "tile.h"
 
-FW_INLINE void run_softmax_blocks(tile t, int words, const int parts) {
-    for (; words > 0; words -= TILE_OUTPUTS) {
-        run_tile(&t, FW_MIN(words, TILE_OUTPUTS), parts);
-        t.outputs += TILE_OUTPUTS;
-        t.cells += t.m * TILE_OUTPUTS;
-    }
-}
-
 /* Turns one input's scores into steps, rate * (is the answer - probability). Gives its loss. */
 static float normalise_scores(float *cells, int block_stride, int words, int answer, float rate) {
-    const int blocks = (words + TILE_OUTPUTS - 1) / TILE_OUTPUTS;
-    const int part = FW_MIN((int)LANES, (int)TILE_OUTPUTS);
-    float *right = cells + answer / TILE_OUTPUTS * block_stride + answer % TILE_OUTPUTS;
-    for (int word = words; word < blocks * TILE_OUTPUTS; word++)
-        cells[(blocks - 1) * block_stride + word % TILE_OUTPUTS] = -FLT_MAX;
+    const int blocks = (words + TILE_COLUMNS - 1) / TILE_COLUMNS;
+    const int part = FW_MIN((int)LANES, (int)TILE_COLUMNS);
+    float *right = cells + answer / TILE_COLUMNS * block_stride + answer % TILE_COLUMNS;
+    for (int word = words; word < blocks * TILE_COLUMNS; word++)
+        cells[(blocks - 1) * block_stride + word % TILE_COLUMNS] = -FLT_MAX;
 
 #define FOR_EACH_PART(p)                                                                           \
     for (int block = 0; block < blocks; block++)                                                   \
-        for (float *p = cells + block * block_stride, *end = p + TILE_OUTPUTS; p < end; p += part)
+        for (float *p = cells + block * block_stride, *end = p + TILE_COLUMNS; p < end; p += part)
 
     float lanes[LANES], top = -FLT_MAX, total = 0;
     vec tops = v_set(top), totals = v_set(0);
@@ -46,13 +38,13 @@ static float normalise_scores(float *cells, int block_stride, int words, int ans
     return margin + logf(total);
 }
 
-/* The tile's targets must be buffers: every block has to see the same inputs. */
-FW_NOINLINE void softmax_step(tile t, int words, int answer) {
-    run_softmax_blocks(t, words, TILE_SCORES);
+/* Turns the cells' scores into steps, and gives the loss. */
+FW_NOINLINE double softmax_tile(tile t, int answer) {
+    double loss = 0;
+    const int block_stride = (int)(cell_block(&t, TILE_COLUMNS) - t.cells);
     for (int i = 0; i < t.m; i++)
-        *t.loss +=
-            normalise_scores(t.cells + i * TILE_OUTPUTS, t.m * TILE_OUTPUTS, words, answer, t.rate);
-    run_softmax_blocks(t, words, TILE_UPDATE);
+        loss += normalise_scores(t.cells + i * TILE_COLUMNS, block_stride, t.n, answer, t.rate);
+    return loss;
 }
 
 #endif

@@ -12,10 +12,10 @@ static void *take(uintptr_t *cursor, int64_t count, size_t item_size) {
 
 /* Gives each of the worker's arrays its place from `cursor` on, and returns the end. */
 static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor) {
-    int64_t kept = job->chunk_tokens + 2 * job->window + INPUT_LOOKAHEAD;
+    int64_t kept = job->chunk_tokens + 2 * job->window + INPUT_LOOKAHEAD + COPY_BLOCK;
     int64_t per_centre = job->softmax ? job->vocabulary : job->longest_path + job->negative + 1;
-    int64_t planned = PLAN_OUTPUTS + per_centre + TILE_OUTPUTS + TILE_LOOKAHEAD;
-    int64_t cell_columns = (job->softmax ? job->vocabulary : 0) + 2 * TILE_OUTPUTS;
+    int64_t planned = PLAN_OUTPUTS + per_centre + COPY_BLOCK + TILE_LOOKAHEAD;
+    int64_t window = 2 * job->window + COPY_BLOCK;
 
     worker->rows = take(&cursor, kept, sizeof *worker->rows);
     worker->inputs = take(&cursor, kept, sizeof *worker->inputs);
@@ -24,10 +24,14 @@ static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor)
     worker->signs = take(&cursor, planned, sizeof *worker->signs);
     worker->output_counts = take(&cursor, PLAN_OUTPUTS, sizeof *worker->output_counts);
     worker->bits = take(&cursor, FW_MAX(kept, planned), sizeof *worker->bits);
-    worker->cells = take(&cursor, (TILE_INPUTS + 1) * cell_columns, sizeof *worker->cells);
-    worker->buffer_stride = (job->width + FW_LINE - 1) / FW_LINE * FW_LINE;
-    size_t row_size = (size_t)worker->buffer_stride * sizeof(float);
-    worker->buffers = take(&cursor, TILE_INPUTS, row_size);
+    worker->codes = take(&cursor, planned, sizeof *worker->codes);
+    worker->hot_stride = (job->width + FW_LINE - 1) / FW_LINE * FW_LINE;
+    size_t row_size = (size_t)worker->hot_stride * sizeof(float);
+    fw_scratch *scratch = &worker->scratch;
+    scratch->window = take(&cursor, window, sizeof *scratch->window);
+    scratch->factors = take(&cursor, window, sizeof *scratch->factors);
+    scratch->mean = take(&cursor, 1, row_size);
+    scratch->cells = take(&cursor, TILE_INPUTS * (per_centre + TILE_COLUMNS), sizeof(float));
     for (int which = 0; which < FW_MATRICES; which++) {
         worker->hot[which] = take(&cursor, job->matrices[which].hot_count, row_size);
         worker->hot_base[which] = take(&cursor, job->matrices[which].hot_count, row_size);
@@ -51,10 +55,10 @@ fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number) {
     for (int which = 0; which < FW_MATRICES; which++) {
         const fw_matrix *matrix = &job->matrices[which];
         for (int32_t i = 0; i < matrix->hot_count; i++) {
-            float *own = worker->hot[which] + i * worker->buffer_stride;
+            float *own = worker->hot[which] + i * worker->hot_stride;
             size_t size = (size_t)job->width * sizeof(float);
             memcpy(own, matrix->rows + (matrix->hot_first + i) * matrix->stride, size);
-            memcpy(worker->hot_base[which] + i * worker->buffer_stride, own, size);
+            memcpy(worker->hot_base[which] + i * worker->hot_stride, own, size);
         }
     }
     return worker;

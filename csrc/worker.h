@@ -8,10 +8,11 @@
 #include "sampling.h"
 
 enum {
-    TILE_INPUTS = 16,    /* more would act as a large batch, which overshoots on common outputs */
-    TILE_OUTPUTS = 8,    /* what the registers hold */
-    TILE_LOOKAHEAD = 12, /* outputs between a row's prefetch and its use */
-    INPUT_LOOKAHEAD = 2, /* centres between an input's prefetch and its first window */
+    TILE_INPUTS = 20,    /* more would act as a large batch, which overshoots on common outputs */
+    TILE_COLUMNS = 8,    /* outputs scored together */
+    TILE_LOOKAHEAD = 24, /* outputs between a row's prefetch and its use */
+    INPUT_LOOKAHEAD = 4, /* centres between an input's prefetch and its first window */
+    COPY_BLOCK = 32, /* short lists are copied in whole blocks, so arrays have this many spare */
     PLAN_OUTPUTS = 1024, /* outputs planned at a time: few enough to stay in the first cache */
 };
 
@@ -47,7 +48,7 @@ typedef struct {
 
     int32_t skip_gram, cbow_mean, window, shrink_windows, softmax;
     int32_t negative;
-    const fw_alias *noise;
+    fw_noise noise;
     const int64_t *path_starts; /* NULL without a tree */
     const int32_t *path_steps;
     int32_t longest_path;
@@ -71,6 +72,12 @@ typedef struct {
     uint16_t before, after;
 } fw_reach;
 
+/* One centre's context, and its tile's cells. */
+typedef struct {
+    float **window;
+    float *factors, *mean, *cells;
+} fw_scratch;
+
 typedef struct {
     fw_job job;
     fw_totals totals;
@@ -87,10 +94,11 @@ typedef struct {
     int32_t *output_counts;
     uint64_t *bits;
 
-    float *buffers; /* TILE_INPUTS rows */
-    int64_t buffer_stride;
-    float *cells;
+    uint32_t *codes;
 
+    fw_scratch scratch;
+
+    int64_t hot_stride;
     float *hot[FW_MATRICES], *hot_base[FW_MATRICES];
     int64_t merges_seen, unmerged_positions;
     double unmerged_rate; /* summed over those positions */
@@ -102,14 +110,30 @@ size_t fw_worker_size(const fw_job *job);
 /* Lays a worker out in zeroed memory of that size. */
 fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number);
 
-/* The row that this worker trains: its own copy if the row is hot. */
-FW_INLINE float *fw_row(const fw_worker *worker, int which, int32_t row) {
+/* Where a worker finds one matrix's rows. Addresses are numbers, so that loops over them vectorise.
+ */
+typedef struct {
+    uintptr_t shared, own;
+    uint32_t shared_step, own_step, hot_first, hot_count;
+} fw_addresses;
+
+FW_INLINE fw_addresses fw_addresses_of(const fw_worker *worker, int which) {
     const fw_matrix *matrix = &worker->job.matrices[which];
-    uint32_t hot_row = (uint32_t)(row - matrix->hot_first);
+    return (fw_addresses){(uintptr_t)matrix->rows,
+                          (uintptr_t)worker->hot[which],
+                          (uint32_t)(matrix->stride * sizeof(float)),
+                          (uint32_t)(worker->hot_stride * sizeof(float)),
+                          (uint32_t)matrix->hot_first,
+                          (uint32_t)matrix->hot_count};
+}
+
+/* The row that the worker trains: its own copy if the row is hot. */
+FW_INLINE float *fw_row(fw_addresses at, uint32_t row) {
+    uint32_t hot_row = row - at.hot_first;
     /* Arithmetic, since a branch here is a coin toss. */
-    uintptr_t is_hot = (uintptr_t)0 - (hot_row < (uint32_t)matrix->hot_count);
-    uintptr_t shared = (uintptr_t)matrix->rows + sizeof(float) * matrix->stride * row;
-    uintptr_t own = (uintptr_t)worker->hot[which] + sizeof(float) * worker->buffer_stride * hot_row;
+    uintptr_t is_hot = (uintptr_t)0 - (hot_row < at.hot_count);
+    uintptr_t shared = at.shared + (uintptr_t)at.shared_step * row;
+    uintptr_t own = at.own + (uintptr_t)at.own_step * hot_row;
     return (float *)((own & is_hot) | (shared & ~is_hot));
 }
 

@@ -8,6 +8,12 @@ import numpy
 cdef extern from "sampling.h" nogil:
     ctypedef struct fw_alias:
         pass
+    ctypedef struct fw_noise:
+        const fw_alias *table
+        const uint32_t *run_starts
+        uint32_t runs
+    uint32_t fw_draw(fw_noise noise, uint64_t bits)
+    uint64_t fw_random(uint64_t seed, uint64_t counter)
     void fw_build_alias(const double *weights, uint32_t size, fw_alias *table)
 
 cdef extern from "huffman.h" nogil:
@@ -37,7 +43,7 @@ cdef extern from "dispatch.h" nogil:
         int32_t vocabulary, width, padded_width
         const float *locks
         int32_t skip_gram, cbow_mean, window, shrink_windows, softmax, negative
-        const fw_alias *noise
+        fw_noise noise
         const int64_t *path_starts
         const int32_t *path_steps
         int32_t longest_path, chunk_tokens, merge_positions
@@ -59,20 +65,37 @@ cdef extern from "dispatch.h" nogil:
     size_t fw_worker_size(const fw_job *job)
     fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number)
 
-# Twice a node's number must fit in a step of a path.
-cdef int64_t MOST_ROWS = 1 << 30
+# Twice a node's number must fit in a planned output's code.
+cdef int64_t MOST_ROWS = 1 << 29
 
 
-def alias_table(const double[::1] weights not None):
-    """For each slot: its own word's share of 2**32, and the word that has the rest."""
-    values = numpy.asarray(weights)
-    insist(0 < weights.shape[0] < MOST_ROWS and values.min() >= 0 and 0 < values.sum() < numpy.inf,
-           "the weights of the negative samples must be finite, and not all zero")
-    table = numpy.empty((weights.shape[0], 2), numpy.uint32)
-    cdef uint32_t[:, ::1] slots = table
-    with nogil:
-        fw_build_alias(&weights[0], <uint32_t>weights.shape[0], <fw_alias *>&slots[0, 0])
-    return table
+cdef class NoiseTable:
+    """Draws words in proportion to their weights."""
+
+    cdef fw_noise noise
+    cdef uint32_t[:, ::1] table
+    cdef uint32_t[::1] starts
+    cdef int64_t words
+
+    def __cinit__(self, const double[::1] weights not None):
+        values = numpy.asarray(weights)
+        self.words = len(values)
+        insist(0 < self.words < MOST_ROWS and values.min() >= 0 and 0 < values.sum() < numpy.inf,
+               "the weights of the negative samples must be finite, and not all zero")
+        starts = numpy.flatnonzero(numpy.r_[True, values[1:] != values[:self.words - 1], True])
+        cdef double[::1] run_weights = values[starts[:len(starts) - 1]] * numpy.diff(starts)
+        self.starts = starts.astype(numpy.uint32)
+        self.table = numpy.empty((run_weights.shape[0], 2), numpy.uint32)
+        self.noise.table, self.noise.run_starts = <fw_alias *>&self.table[0, 0], &self.starts[0]
+        self.noise.runs = <uint32_t>run_weights.shape[0]
+        fw_build_alias(&run_weights[0], self.noise.runs, <fw_alias *>&self.table[0, 0])
+
+    def draw(self, Py_ssize_t count, uint64_t seed):
+        cdef uint32_t[::1] words = numpy.empty(count, numpy.uint32)
+        cdef Py_ssize_t i
+        for i in range(count):
+            words[i] = fw_draw(self.noise, fw_random(seed, i))
+        return numpy.asarray(words)
 
 
 def huffman_paths(const int64_t[::1] counts not None):
@@ -129,7 +152,7 @@ cdef class Word2VecJob:
     def __cinit__(self, *, str kernel, const int32_t[::1] ids not None,
                   const int64_t[::1] offsets not None, const int32_t[:, ::1] words not None,
                   inputs, outputs, nodes, int32_t width, const float[::1] locks,
-                  const uint32_t[:, ::1] noise, tree, hot, bint skip_gram, bint cbow_mean,
+                  NoiseTable noise, tree, hot, bint skip_gram, bint cbow_mean,
                   int32_t window, bint shrink_windows, bint softmax, int32_t negative,
                   int32_t chunk_tokens, int32_t merge_positions):
         cdef fw_job *job = &self.job
@@ -157,10 +180,9 @@ cdef class Word2VecJob:
         if negative or softmax:
             self.bind_matrix(FW_OUTPUTS, outputs, hot[1])
         if negative:
-            insist(noise is not None and (noise.shape[0], noise.shape[1]) == (job.vocabulary, 2),
-                   "each word needs a slot among the negative samples")
-            check_range(noise[:, 1], 0, job.vocabulary, "a negative sample is not a word")
-            job.noise = <const fw_alias *>&noise[0, 0]
+            insist(noise is not None and noise.words == job.vocabulary,
+                   "each word needs a share of the negative samples")
+            job.noise = noise.noise
         if tree is not None:
             self.bind_matrix(FW_NODES, nodes, hot[2])
             self.bind_tree(tree[0], tree[1])

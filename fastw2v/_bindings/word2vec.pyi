@@ -6,7 +6,10 @@ from numpy.typing import NDArray
 
 from fastw2v._bindings.engine import ChunkQueue
 
-def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]: ...
+class NoiseTable:
+    def __init__(self, weights: NDArray[np.float64]) -> None: ...
+    def draw(self, count: int, seed: int) -> NDArray[np.uint32]: ...
+
 def huffman_paths(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...
 
 class Word2VecJob:
@@ -24,7 +27,7 @@ class Word2VecJob:
         nodes: NDArray[np.float32] | None,
         width: int,
         locks: NDArray[np.float32] | None,
-        noise: NDArray[np.uint32] | None,
+        noise: NoiseTable | None,
         tree: tuple[NDArray[np.int64], NDArray[np.int32]] | None,
         hot: Sequence[tuple[int, NDArray[np.float32]]],
         skip_gram: bool,

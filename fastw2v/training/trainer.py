@@ -18,11 +18,12 @@ from fastw2v.training.weights import Matrix, Weights
 Tree = tuple[NDArray[np.int64], NDArray[np.int32]]
 """Where each word's path starts, and the steps (2 * node + bit) of all paths, from the root."""
 
-CHUNK_TOKENS = 1024
+# Finer shuffling scores better, and costs no time down to this size.
+CHUNK_TOKENS = 256
 HOT_ROWS = 512
 MERGE_POSITIONS = 4096
 # With less than this each, more threads gain no time and only dilute one another's merges.
-_CHUNKS_PER_WORKER = 8
+_TOKENS_PER_WORKER = 8192
 # A high estimate of how far one cell moves a row toward its optimum, for a rate of 1.
 _CURVATURE = 0.5
 
@@ -63,7 +64,7 @@ class Trainer:
         locks: Matrix | None = None,
     ) -> None:
         self.settings = settings
-        self.workers = max(1, min(threads, len(corpus.ids) // (_CHUNKS_PER_WORKER * CHUNK_TOKENS)))
+        self.workers = max(1, min(threads, len(corpus.ids) // _TOKENS_PER_WORKER))
         keep = keep_chances(counts, settings.sample) if keep is None else keep
         noise = noise_shares(counts, settings.ns_exponent)
         thresholds = (keep[rows] * (2**32 - 1)).astype(np.uint32).view(np.int32)
@@ -74,7 +75,7 @@ class Trainer:
             words=np.stack([rows, thresholds], axis=1),
             **weights._asdict(),
             locks=locks,
-            noise=_core.alias_table(noise) if settings.negative else None,
+            noise=_core.NoiseTable(noise) if settings.negative else None,
             tree=(tree or _core.huffman_paths(counts)) if settings.hs else None,
             hot=_hot_rows(counts * keep, noise, settings, self.workers),
             skip_gram=settings.sg,
