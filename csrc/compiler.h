@@ -10,6 +10,7 @@
 #define FW_ARM 1
 #endif
 
+/* fw_prefetch_far fills only the second cache, which can wait for more lines at once. */
 #if defined(__GNUC__) || defined(__clang__)
 #define FW_INLINE static inline __attribute__((always_inline))
 #define FW_NOINLINE static __attribute__((noinline))
@@ -18,7 +19,8 @@
 #else
 #define FW_UNROLL _Pragma("GCC unroll 16")
 #endif
-#define fw_prefetch(address) __builtin_prefetch((address), 0, 2)
+#define fw_prefetch(address) __builtin_prefetch((address), 0, 3)
+#define fw_prefetch_far(address) __builtin_prefetch((address), 0, 2)
 #define fw_fetch_add(counter, amount) __atomic_fetch_add((counter), (amount), __ATOMIC_RELAXED)
 #else
 #include <intrin.h>
@@ -26,12 +28,16 @@
 #define FW_NOINLINE static __declspec(noinline)
 #define FW_UNROLL
 #ifdef FW_X86
-#define fw_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
+#define fw_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define fw_prefetch_far(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
 #else
 #define fw_prefetch(address) __prefetch(address)
+#define fw_prefetch_far fw_prefetch
 #endif
 #define fw_fetch_add(counter, amount) _InterlockedExchangeAdd64((counter), (amount))
 #endif
+
+#define fw_prefetch_read fw_prefetch
 
 /* Floats in a cache line. */
 #define FW_LINE 16

@@ -270,8 +270,8 @@ FW_INLINE vec v_exp(vec x, const int squarings) {
 
 FW_INLINE void prefetch_row(const float *row, int width) {
     for (int d = 0; d < width; d += FW_LINE)
-        fw_prefetch(row + d);
-    fw_prefetch(row + width - 1);
+        fw_prefetch_far(row + d);
+    fw_prefetch_far(row + width - 1);
 }
 
 #endif

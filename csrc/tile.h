@@ -152,7 +152,7 @@ FW_INLINE void update_strip(const tile *t, int i, const int rows, ptrdiff_t d, c
         if (i == 0) {
             FW_UNROLL
             for (int k = 0; k < vectors * LANES; k += FW_LINE)
-                fw_prefetch(t->outputs[j + TILE_LOOKAHEAD] + d + k);
+                fw_prefetch_far(t->outputs[j + TILE_LOOKAHEAD] + d + k);
         }
         FW_UNROLL
         for (int r = 0; r < rows; r++)
