@@ -190,7 +190,8 @@ cdef class GloveTiles:
                                 seed)
         sizes = numpy.diff(starts)
         self.group_starts = numpy.cumsum([0] + [sizes[g::groups].sum() for g in range(groups)])
-        self.cells = numpy.empty(len(columns), "i4, i4, f4, f4")
+        fields = [("word", "i4"), ("context", "i4"), ("log_count", "f4"), ("weight", "f4")]
+        self.cells = numpy.empty(len(columns), fields)
         self.starts = numpy.zeros(<int64_t>groups * groups + 1, numpy.int64)
         self.unfilled = set(range(groups))
 

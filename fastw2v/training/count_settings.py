@@ -22,7 +22,7 @@ GLOVE_SETTINGS: Table = {
     **COOCCURRENCE_SETTINGS,
     "window": SETTINGS["window"],
     "weighted": COOCCURRENCE_SETTINGS["weighted"]._replace(default=True),
-    "x_max": Option(10.0, _POSITIVE, "Pairs counted this often or more get the full weight."),
+    "x_max": Option(None, _POSITIVE, "Pairs this frequent weigh fully. By default 1 to 10, by corpus size."),
     "x_exponent": Option(0.75, _EXPONENT, "Rarer pairs weigh (count / x_max) to this power."),
     "learning_rate": Option(0.05, _POSITIVE, "AdaGrad's learning rate at the start."),
     "epochs": SETTINGS["epochs"],
@@ -49,4 +49,8 @@ def resolve_counts(chosen: Mapping[str, Any], tokens: int, **automatic: Any) -> 
 
 
 def resolve_glove(chosen: Mapping[str, Any], tokens: int) -> Settings:
-    return resolve_counts(chosen, tokens, epochs=15)
+    # In a short text nearly all pairs are rare. Weighed down, they would never move the vectors.
+    x_max = 1.0 if tokens < 10_000 else 3.0 if tokens < 1_000_000 else 10.0
+    # 15 for 17 million tokens or more, twice as many for a sixteenth of the text.
+    epochs = min(100, max(15, round(15 * (17e6 / max(tokens, 1)) ** (1 / 4))))
+    return resolve_counts(chosen, tokens, x_max=x_max, epochs=epochs)

@@ -34,8 +34,8 @@ _TILE_BYTES = 2 << 20
 _TILE_CELLS = (1 << 10, 1 << 16)
 _GROUPS_PER_WORKER = 4
 _BLOCK = 1 << 20  # Numbers handled between two chances to hear Ctrl-C.
-# Logarithms of counts are small: no sound fit has such a mean squared error, or such a number.
-_MOST_ERROR = 100
+# No sound epoch has this many times the loss of an all-zero model, or ends with such a number.
+_MOST_LOSS = 30
 _MOST_VALUE = 100
 
 
@@ -119,6 +119,9 @@ class GloveTrainer:
             *matrix[1:], groups, settings.x_max, settings.x_exponent, shuffle_seed
         )
         for_each(runner, groups, self.tiles.fill)
+        sample = self.tiles.cells[:: 1 + len(matrix.columns) // _BLOCK]
+        zero_loss = np.mean(sample["weight"] * sample["log_count"] ** 2) / 2
+        self.most_loss = 1 + _MOST_LOSS * float(zero_loss)
 
         group_rows = -(-words // groups)
         self.word_rows = np.arange(words) % groups * group_rows + np.arange(words) // groups
@@ -141,7 +144,7 @@ class GloveTrainer:
             return self.tiles.train(self.kernel, self.rows, self.biases, width, rate, queue)
 
         loss = sum(runner.run(queue, work, self.workers)) / len(self.tiles.cells)
-        if not 2 * loss <= _MOST_ERROR:
+        if not loss <= self.most_loss:
             raise diverged("learning_rate", rate)
         return loss
 

@@ -65,7 +65,7 @@ def count_pairs(
     cell_bytes: int,
     other_bytes: int = 0,
 ) -> list[Band]:
-    """Count the matrix, if `cell_bytes` for each of its cells fit in memory beside `other_bytes`."""
+    """Count the matrix, if `cell_bytes` for each cell fit in memory beside `other_bytes`."""
     counter = _Counter(corpus, vocabulary, settings, runner)
     words = len(vocabulary.words)
 
