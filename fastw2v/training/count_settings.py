@@ -22,7 +22,9 @@ GLOVE_SETTINGS: Table = {
     **COOCCURRENCE_SETTINGS,
     "window": SETTINGS["window"],
     "weighted": COOCCURRENCE_SETTINGS["weighted"]._replace(default=True),
-    "x_max": Option(None, _POSITIVE, "Pairs this frequent weigh fully. By default 1 to 10, by corpus size."),
+    "x_max": Option(
+        None, _POSITIVE, "Pairs this frequent weigh fully. By default 1 to 10, by corpus size."
+    ),
     "x_exponent": Option(0.75, _EXPONENT, "Rarer pairs weigh (count / x_max) to this power."),
     "learning_rate": Option(0.05, _POSITIVE, "AdaGrad's learning rate at the start."),
     "epochs": SETTINGS["epochs"],

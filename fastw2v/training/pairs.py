@@ -166,6 +166,12 @@ class _Counter:
             self.runner, len(cuts) - 1, lambda i: _core.Stretch(self.job, cuts[i], cuts[i + 1])
         )
         room = max(int(self.most_cells[band.rows].sum()) for band in bands)
+        workers = min(len(bands), self.runner.threads)
+        require_memory(
+            workers * CELL_BYTES * (len(self.counts) + room),
+            f"Counting on {workers} threads",
+            "Lower threads.",
+        )
         queue = _core.ChunkQueue(np.arange(len(bands)))
 
         def drain(_: int) -> None:
@@ -174,4 +180,4 @@ class _Counter:
                 if added := counter.add(*bands[number], queue):
                     bands[number] = Band(bands[number].first, *added)
 
-        self.runner.run(queue, drain, min(len(bands), self.runner.threads))
+        self.runner.run(queue, drain, workers)

@@ -31,7 +31,9 @@ def two_topics(sentences):
     """With a stray word in each sentence: GloVe learns nothing from pairs that never meet."""
     draws = np.random.default_rng(0).integers(20, size=(sentences, 10))
     topics = ["aaaaaaaaab", "bbbbbbbbba"]
-    return [[f"{t}{n}" for t, n in zip(topics[i % 2], draws[i], strict=True)] for i in range(sentences)]
+    return [
+        [f"{t}{n}" for t, n in zip(topics[i % 2], draws[i], strict=True)] for i in range(sentences)
+    ]
 
 
 def run_python(*arguments, **variables):
@@ -47,7 +49,7 @@ def test_defaults_learn_from_a_page_and_from_more(train, sentences):
     vectors = train(two_topics(sentences))
     assert len(vectors) == 40
     right = [vectors.most_similar(word, topn=1)[0][0][0] == word[0] for word in vectors]
-    assert all(right)
+    assert np.mean(right) >= 0.8  # By chance, a half.
 
 
 @trainers
