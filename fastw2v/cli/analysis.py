@@ -1,0 +1,170 @@
+"""`cluster`, `plot` and `evaluate`."""
+
+import math
+import os
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import fastw2v
+from fastw2v.cli import files
+from fastw2v.cli.parsing import TableOption, command, given
+from fastw2v.cli.queries import RESTRICT_VOCAB
+from fastw2v.cli.results import JSON, printable, show
+from fastw2v.options import Option, whole
+from fastw2v.threads import THREADS
+
+if TYPE_CHECKING:
+    from fastw2v.analysis.evaluate import Evaluation
+
+_GROUPING = (
+    click.Option(
+        ["--names", "--words", "names"], metavar="FILE", help="Take the words from a names file."
+    ),
+    TableOption("k", Option(None, whole(1), "The number of clusters. By default the best."), "-k"),
+    TableOption("seed", Option(None, whole(0), "The same seed gives the same result.")),
+)
+
+
+def _chosen_words(path: str, words: tuple[str, ...], names: str | None) -> Any:
+    """What `cluster` and `plot` take as `words`. A lone word that is a file is a names file."""
+    files.check_one_standard_input(path, names, *words)
+    if words and names is not None:
+        raise click.UsageError("Give either words or --names, not both.")
+    if names == "-" or words == ("-",):
+        from fastw2v.text.names import read_names
+
+        return read_names("-")
+    if len(words) == 1 and os.path.isfile(words[0]):
+        return words[0]
+    return files.read_words(words) if words else names
+
+
+def _check_output(output: str, path: str, chosen: Any) -> None:
+    files.check_output(output, [path, chosen if isinstance(chosen, str) else None])
+
+
+@command(*_GROUPING, TableOption("threads", THREADS), JSON, *files.LOAD_OPTIONS)
+@click.argument("path", metavar="VECTORS")
+@click.argument("words", nargs=-1, metavar="[WORD]...")
+@click.option("-o", "--output", metavar="OUT", help="Save a table instead: .csv, .tsv or .xlsx.")
+def cluster(
+    path: str,
+    words: tuple[str, ...],
+    names: str | None,
+    output: str | None,
+    k: int | None,
+    seed: int | None,
+    threads: int | None,
+    as_json: bool,
+    **loading: Any,
+) -> None:
+    """Group words that are used alike.
+
+    Prints each cluster's number and its words, the most typical first. Without words, the whole
+    vocabulary is grouped.
+
+    \b
+    Example:
+      fastw2v cluster novels.fw2v --names characters.txt -k 3
+    """
+    chosen = _chosen_words(path, words, names)
+    if output not in (None, "-"):
+        _check_output(output, path, chosen)
+        if not output.lower().endswith((".csv", ".tsv", ".txt", ".xlsx")):
+            raise ValueError(f"{output} must end in .csv, .tsv or .xlsx, which sets the format.")
+    vectors = files.load_vectors(path, loading)
+    found = fastw2v.cluster(vectors, chosen, k, threads=threads, **given({"seed": seed}))
+    found._selection.warn_of_missing()
+    lines = [f"{n}\t{' '.join(map(printable, group))}" for n, group in enumerate(found.groups)]
+    if output not in (None, "-"):
+        found.save(output)
+        lines = [f"Saved {len(found.labels):,} words in {found.k:,} clusters to {output}"]
+    show(as_json, {"groups": found.groups, "labels": found.labels, "missing": found.missing}, lines)
+
+
+@command(*_GROUPING, JSON, *files.LOAD_OPTIONS)
+@click.argument("path", metavar="VECTORS")
+@click.argument("words", nargs=-1, metavar="[WORD]...")
+@click.option("-o", "--output", required=True, metavar="OUT", help=".png, .svg, .pdf or .html.")
+@click.option("--method", type=click.Choice(["tsne", "pca"]), help="By default, by the number.")
+@click.option("--title", help="A title above the map.")
+@click.option("--font", metavar="FONT", help="A font's name or file. By default, one that fits.")
+@click.option("--loss", is_flag=True, help="Draw a .fw2v model's loss by epoch instead.")
+def plot(
+    path: str,
+    words: tuple[str, ...],
+    names: str | None,
+    output: str,
+    loss: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Draw a map of words, coloured by cluster.
+
+    Without words, the commonest are drawn.
+
+    \b
+    Example:
+      fastw2v plot novels.fw2v --names characters.txt -o characters.png
+    """
+    chosen = _chosen_words(path, words, names)
+    drawing = given({name: options.pop(name) for name in ("k", "seed", "method", "title", "font")})
+    if loss and (drawing or chosen is not None):
+        raise click.UsageError("--loss draws no words. Leave out the words and the map's options.")
+    _check_output(output, path, chosen)
+    vectors = files.load_vectors(path, options)
+    if loss:
+        fastw2v.plot_loss(vectors, output)
+    else:
+        fastw2v.plot(vectors, chosen, output, **drawing)
+    show(as_json, {"output": output}, [f"Saved {output}"])
+
+
+@command(
+    TableOption("restrict_vocab", RESTRICT_VOCAB, note="default: 300000"),
+    JSON,
+    *files.LOAD_OPTIONS,
+)
+@click.argument("path", metavar="VECTORS")
+@click.argument("tests", nargs=-1, required=True, metavar="FILE...")
+@click.option("--case-sensitive", is_flag=True, help="Tell Paris from paris.")
+def evaluate(
+    path: str,
+    tests: tuple[str, ...],
+    case_sensitive: bool,
+    restrict_vocab: int | None,
+    encoding: str | None,
+    as_json: bool,
+    **loading: Any,
+) -> None:
+    """Score vectors on analogies or rated word pairs.
+
+    Each FILE has lines of four words, or of two words and a rating. Here --encoding is that of
+    these files.
+
+    \b
+    Example:
+      fastw2v evaluate vectors.bin questions-words.txt --restrict-vocab 30000
+    """
+    files.check_one_standard_input(path, *tests)
+    vectors = files.load_vectors(path, loading)
+    options = given({"restrict_vocab": restrict_vocab, "encoding": encoding})
+    results = [
+        (test, fastw2v.evaluate(vectors, test, case_insensitive=not case_sensitive, **options))
+        for test in tests
+    ]
+    for test, result in results:
+        if math.isnan(result.score):
+            warnings.warn(f"Too few words of {test} have vectors to give a score.", stacklevel=1)
+    records = [{"file": test, "kind": result.kind, **_scores(result)} for test, result in results]
+    show(as_json, records, (f"{test}: {result}" for test, result in results))
+
+
+def _scores(result: "Evaluation") -> dict[str, Any]:
+    numbers = {name: getattr(result, name) for name in ("score", "coverage", "scored", "total")}
+    numbers |= given({"pearson": result.pearson})
+    scores = {name: None if math.isnan(value) else value for name, value in numbers.items()}
+    sections = {name: _scores(part) for name, part in result.sections.items()}
+    return scores | given({"sections": sections or None})

@@ -1,0 +1,124 @@
+"""The files that commands read and write. "-" is standard input or output."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from fastw2v.cli.parsing import given, table_options
+from fastw2v.cli.results import show
+from fastw2v.options import FLAG, Option, Table, Values, whole
+from fastw2v.text.options import TEXT_OPTIONS
+
+if TYPE_CHECKING:
+    from fastw2v.vectors import Vectors
+
+_LOADING: Table = {
+    "limit": Option(None, whole(1), "Read only this many first words."),
+    "member": Option(
+        None, Values(str, "a name", lambda v: isinstance(v, str)), "The file to read in an archive."
+    ),
+    "mmap": Option(None, FLAG, "Map a .fw2v file instead of reading it."),
+    "encoding": TEXT_OPTIONS["encoding"]._replace(
+        help="The encoding of the words. By default it is detected."
+    ),
+}
+LOAD_OPTIONS = table_options(_LOADING, "Reading the vectors")
+FORMATS_HELP = ".bin is word2vec binary, .txt and .vec are text, and .fw2v holds the whole model."
+
+
+def load_vectors(path: str, loading: dict[str, Any]) -> "Vectors":
+    from fastw2v.formats.loading import load
+
+    return load(path, **given(loading))
+
+
+def read_words(arguments: Iterable[str]) -> list[str]:
+    """The arguments, with "-" replaced by the lines of standard input."""
+    from fastw2v.text.decoding import read_lines
+
+    words: list[str] = []
+    for argument in arguments:
+        words += filter(None, map(str.strip, read_lines("-"))) if argument == "-" else [argument]
+    return words
+
+
+def check_one_standard_input(*paths: str | None) -> None:
+    if paths.count("-") > 1:
+        raise click.UsageError("Standard input can be read only once. Name a file for one -.")
+
+
+def corpus_files(corpus: Iterable[str]) -> list[str]:
+    """The files that the paths, folders and patterns stand for."""
+    from fastw2v.text.sources import resolve
+
+    found = [resolve(path, None, True) for path in corpus]
+    return [str(file.content) for files in found if isinstance(files, list) for file in files]
+
+
+def check_output(output: str, inputs: Iterable[str | None]) -> None:
+    """Refuse, before the work, an output that cannot be written or that would replace an input."""
+    from fastw2v.formats.atomic import check_writable
+
+    if output == "-":
+        return
+    check_writable(output)
+    if not os.path.isfile(output):
+        return
+    target = os.stat(output)
+    for path in filter(None, inputs):
+        if _is_same(target, sys.stdin if path == "-" else os.path.expanduser(path)):
+            raise ValueError(
+                f"The output {output} is also an input (the corpus or another file that is read), "
+                "and would be overwritten. Write to another path, outside any folder that is read."
+            )
+
+
+def check_vector_output(output: str, inputs: Iterable[str | None], as_json: bool) -> None:
+    import numpy as np
+
+    from fastw2v.formats.saving import _check_savable
+    from fastw2v.vectors import Vectors
+
+    check_output(output, inputs)
+    if as_json and _is_standard_output(output):
+        raise click.UsageError("Standard output cannot take both vectors and --json. Name a file.")
+    if output != "-":
+        _check_savable(Vectors([], np.empty((0, 1))), output)
+
+
+def save_vectors(vectors: "Vectors", output: str, as_json: bool, facts: dict[str, Any]) -> None:
+    """Save, and say so unless the vectors themselves went to standard output."""
+    if output == "-":
+        with tempfile.TemporaryDirectory() as folder:
+            vectors.save(draft := Path(folder, "vectors.txt"))
+            with open(draft, "rb") as file:
+                shutil.copyfileobj(file, sys.stdout.buffer)
+        sys.stdout.flush()
+        return
+    is_silent = _is_standard_output(output)
+    vectors.save(output)
+    if not is_silent:
+        sizes = {"words": len(vectors), "vector_size": vectors.vector_size}
+        line = f"Saved {len(vectors):,} words of {vectors.vector_size} dimensions to {output}"
+        show(as_json, {"output": output, **sizes, **facts}, [line])
+
+
+def _is_standard_output(path: str) -> bool:
+    if path == "-":
+        return True
+    return path != os.devnull and os.path.exists(path) and _is_same(os.stat(path), sys.stdout)
+
+
+def _is_same(target: os.stat_result, other: str | IO[str]) -> bool:
+    try:
+        return os.path.samestat(
+            target, os.stat(other if isinstance(other, str) else other.fileno())
+        )
+    except (OSError, ValueError):  # No such file, or a stream without a descriptor.
+        return False

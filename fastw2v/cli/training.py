@@ -1,0 +1,166 @@
+"""`train` and `tokenize`: the commands that read text."""
+
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import fastw2v
+from fastw2v.cli import files
+from fastw2v.cli.parsing import TableOption, command, flag, given, method_options, table_options
+from fastw2v.cli.results import JSON, print_lines, tell, to_json
+from fastw2v.options import Table
+from fastw2v.text.options import TEXT_OPTIONS
+from fastw2v.threads import THREADS
+from fastw2v.training.count_settings import GLOVE_SETTINGS, LSA_SETTINGS
+from fastw2v.training.settings import RUN_OPTIONS, SETTINGS
+
+if TYPE_CHECKING:
+    from fastw2v.model import Model
+
+METHODS: dict[str, Table] = {
+    "word2vec": {**SETTINGS, **RUN_OPTIONS},
+    "glove": {**GLOVE_SETTINGS, "progress": RUN_OPTIONS["progress"]},
+    "lsa": LSA_SETTINGS,
+}
+
+_THREADS = TableOption("threads", THREADS)
+_TEXT = table_options(TEXT_OPTIONS, "Reading the text")
+
+
+@command(_THREADS, JSON, *_TEXT, *method_options(METHODS))
+@click.argument("corpus", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="OUT", help=files.FORMATS_HELP)
+@click.option(
+    "--method", type=click.Choice(list(METHODS)), default="word2vec", help="[default: word2vec]"
+)
+@click.option("--continue", "earlier", metavar="MODEL", help="Train this .fw2v model further.")
+def train(
+    corpus: tuple[str, ...],
+    output: str,
+    method: str,
+    earlier: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Train vectors on a text.
+
+    CORPUS is files, folders or patterns, or - for standard input.
+
+    \b
+    Examples:
+      fastw2v train corpus.txt -o vectors.bin
+      fastw2v train novels/ -o novels.fw2v --tokenizer jieba --names characters.txt
+      fastw2v train news.xlsx -o news.vec --column Short --tokenizer english --phrases
+    """
+    options = _for_method(given(options), method, earlier)
+    lists = _list_files(options)
+    files.check_one_standard_input(*corpus, *lists, earlier, options.get("initial"))
+    files.check_vector_output(output, [*files.corpus_files(corpus), *lists], as_json)
+    if earlier is not None:
+        trainer = _load_model(earlier).train
+    else:
+        trainer = getattr(fastw2v, "train" if method == "word2vec" else f"train_{method}")
+    if options.get("progress", True):
+        tell("Reading the text...")
+    began = time.perf_counter()
+    trained = trainer(_source(corpus), **options)
+    facts = {
+        "method": method,
+        "seconds": time.perf_counter() - began,
+        "settings": dict(trained.settings),
+        "history": [epoch._asdict() for epoch in trained.history],
+    }
+    files.save_vectors(trained, output, as_json, facts)
+
+
+def _for_method(options: dict[str, Any], method: str, earlier: str | None) -> dict[str, Any]:
+    table = METHODS[method]
+    if "progress" not in table:
+        options.pop("progress", None)
+    known = {*table, *TEXT_OPTIONS, "threads"}
+    foreign = [flag(name) for name in options if name not in known]
+    if earlier is not None and method != "word2vec":
+        foreign.append("--continue")
+    if foreign:
+        own = ", ".join(flag(name) for name, option in table.items() if option.values.kind)
+        raise click.UsageError(
+            f"--method {method} does not take {' or '.join(foreign)}. Its settings are {own}."
+        )
+    if earlier is not None and "initial" in options:
+        raise click.UsageError("--continue starts from the model's vectors. Leave --initial out.")
+    return options
+
+
+def _list_files(options: dict[str, Any]) -> list[str | None]:
+    return [options.get(name) for name in ("names", "user_dict", "stopwords")]
+
+
+def _source(corpus: tuple[str, ...]) -> str | list[Path]:
+    """A list of strings could be taken for the text itself."""
+    return corpus[0] if len(corpus) == 1 else list(map(Path, corpus))
+
+
+def _load_model(path: str) -> "Model":
+    model = fastw2v.load(path)
+    if not isinstance(model, fastw2v.Model):
+        raise ValueError(
+            f"{path} holds vectors but no word2vec model. To start from them, use --initial."
+        )
+    return model
+
+
+@command(_THREADS, *_TEXT)
+@click.argument("corpus", nargs=-1)
+@click.option("--text", help="Cut this text instead of files.")
+@click.option("--model", metavar="MODEL", help="Cut as this .fw2v model's text was cut.")
+@click.option("-o", "--output", metavar="OUT", help="Write here; .fw2v saves a corpus for train.")
+@click.option("--json", "as_json", is_flag=True, help="Print each line as a JSON list.")
+def tokenize(
+    corpus: tuple[str, ...],
+    text: str | None,
+    model: str | None,
+    output: str | None,
+    as_json: bool,
+    threads: int | None,
+    **options: Any,
+) -> None:
+    """Show the words that training would see.
+
+    Prints a line for each line, cell or paragraph of CORPUS.
+
+    \b
+    Examples:
+      fastw2v tokenize --text "It's a cat-like café!" --tokenizer english
+      fastw2v tokenize novels/ --tokenizer jieba -o segmented.txt
+    """
+    from fastw2v.formats.atomic import atomic_open
+    from fastw2v.text.pipeline import Pipeline
+    from fastw2v.text.sources import Items
+
+    if not corpus and text is None and not sys.stdin.isatty():
+        corpus = ("-",)
+    if bool(corpus) == (text is not None):
+        raise click.UsageError("Give either CORPUS (files, or - for standard input) or --text.")
+    others = [model, *_list_files(options)]
+    files.check_one_standard_input(*corpus, *others)
+    try:
+        inputs = files.corpus_files(corpus)
+    except FileNotFoundError as error:
+        raise FileNotFoundError(f"{error} To cut a text itself, use --text.") from error
+    files.check_output(output := output or "-", [*inputs, *others])
+    pipeline = Pipeline() if model is None else getattr(fastw2v.load(model), "pipeline", None)
+    if pipeline is None:
+        raise ValueError(f"{model} holds no text options; only a model saved as .fw2v does.")
+    source = _source(corpus) if text is None else Items(text.split("\n"), "the text")
+    cut = fastw2v.Corpus.read(source, pipeline.updated(**options), threads, check=False)
+    lines = map(to_json if as_json else " ".join, cut)
+    if output == "-":
+        print_lines(lines)
+    elif output.lower().endswith(".fw2v"):
+        cut.save(output)
+    else:
+        with atomic_open(output, "w", encoding="utf-8", newline="\n") as file:
+            file.writelines(f"{line}\n" for line in lines)
