@@ -73,6 +73,14 @@ def run(corpus: Any, threads: int | None, options: Mapping[str, Any], model: Mod
         on_epoch=arguments.values["on_epoch"],
     )
     earlier = None if model is None else model.pipeline
+    if workers := arguments.values["ray_workers"]:
+        from fastw2v.training.ray.driver import train_on_ray
+
+        each = None if threads in (None, -1) else arguments.threads
+        pipeline = arguments.pipeline(earlier)
+        return train_on_ray(
+            fit_on, arguments.source, pipeline, workers, each, chosen["vector_size"]
+        )
     text = arguments.read(earlier)
 
     def make_trainer(vocabulary: Vocabulary, weights: Weights, settings: Settings) -> Trainer:

@@ -1,0 +1,169 @@
+"""Merging replicas: how much of the sum of their changes one process would have made.
+
+Near its optimum a row closes the share 1 - exp(-h) of its distance in a round, where h is the rate
+times the loss's curvature, summed over the row's steps. One process would have closed 1 - exp(-h);
+n replicas close 1 - exp(-h / n) each. The ratio scales their summed changes: it is 1 for a row that
+barely moved, and 1 / n for one that settled in every replica.
+
+The curvature is far from equal in all directions. It is about proportional to the second moments of
+the rows that this one is multiplied with, so the ratio is taken along each of their principal axes.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastw2v import _core
+from fastw2v.training.sampling import keep_chances, noise_shares
+from fastw2v.training.settings import Settings
+from fastw2v.training.trainer import diverged
+from fastw2v.training.weights import Matrix, Weights
+
+# The mean slope of the sigmoid, p * (1 - p), over the cells of a step.
+_NOISE_SLOPE = 0.12
+_TREE_SLOPE = 0.2
+# Too high a curvature costs little. Half the plain estimate makes 8 replicas oscillate: inputs and
+# outputs both move to mend the same error.
+_MARGIN = 2
+# Rows that stand for a matrix when its second moments are estimated.
+_SAMPLED_ROWS = 1024
+# With h below this the ratio is above 0.9, and the plain sum will do.
+_UNSETTLED = 0.2
+# Rows handled at a time, so that temporary arrays stay in the cache.
+_BLOCK = 1024
+_EXPLODED = 1e12
+
+
+class Rows(NamedTuple):
+    """Some rows of one matrix."""
+
+    numbers: NDArray[np.intp]
+    values: Matrix
+
+
+Update = dict[str, Rows]
+"""Rows by the name of their matrix in `Weights`."""
+
+
+def matrices(weights: Weights) -> dict[str, Matrix]:
+    named = {"inputs": weights.inputs, "outputs": weights.outputs, "nodes": weights.nodes}
+    return {name: matrix for name, matrix in named.items() if matrix is not None}
+
+
+def changed_rows(replica: Weights, base: Weights, parts: int) -> list[Update]:
+    """The rows of `replica` that differ from `base`, dealt into `parts` by their numbers."""
+    updates: list[Update] = [{} for _ in range(parts)]
+    for name, now in matrices(replica).items():
+        before = getattr(base, name)
+        differs = [(now[block] != before[block]).any(axis=1) for block in _blocks(len(now))]
+        changed = np.concatenate(differs)
+        for part, update in enumerate(updates):
+            numbers = part + parts * np.flatnonzero(changed[part::parts])
+            update[name] = Rows(numbers, now[numbers, : replica.width])
+    return updates
+
+
+def apply(update: Update, *models: Weights) -> None:
+    for weights in models:
+        for name, (numbers, values) in update.items():
+            getattr(weights, name)[numbers, : weights.width] = values
+
+
+def size_of(updates: Sequence[Update]) -> int:
+    return sum(array.nbytes for update in updates for rows in update.values() for array in rows)
+
+
+class Merger:
+    """The merge rule for one vocabulary and one choice of settings."""
+
+    def __init__(self, counts: NDArray[np.int64], settings: Settings) -> None:
+        kept = counts * keep_chances(counts, settings.sample)
+        context = settings.window + 1 if settings.shrink_windows else 2 * settings.window
+        predictions = kept * (context if settings.sg else 1)
+        # Each row's cells in an epoch, times their slope.
+        self._cells = {"inputs": predictions}
+        if settings.softmax:
+            self._cells["outputs"] = predictions
+        elif settings.negative:
+            noise = (
+                settings.negative * predictions.sum() * noise_shares(counts, settings.ns_exponent)
+            )
+            self._cells["outputs"] = _NOISE_SLOPE * (predictions + noise)
+        if settings.hs:
+            starts, steps = _core.huffman_paths(counts)
+            passing = np.repeat(predictions, np.diff(starts))
+            self._cells["nodes"] = _TREE_SLOPE * np.bincount(steps // 2, passing, len(counts))
+        self._samples = {name: _even_sample(cells) for name, cells in self._cells.items()}
+        self._predictions = predictions.sum()
+        self._alpha = settings.alpha
+        self._pooled = 1 if settings.sg else context
+        self._gain = 1 if settings.sg or settings.cbow_mean else context
+
+    def merge(self, sent: Sequence[Update], base: Weights, replica: Weights, rate: float) -> Update:
+        """The new values of all the rows that were `sent`, which began the round as in `base`.
+
+        `replica` is any one of those trained. `rate` is the round's mean rate times its share of an
+        epoch.
+        """
+        merged = {}
+        for name, before in matrices(base).items():
+            parts = [update[name] for update in sent]
+            senders = np.bincount(np.concatenate([part.numbers for part in parts]))
+            numbers = np.flatnonzero(senders)
+            with np.errstate(all="ignore"):
+                curvature = self._curvature(name, replica)
+            if not np.abs(curvature).max() < _EXPLODED:
+                raise diverged("alpha", self._alpha)
+            spreads, axes = np.linalg.eigh(curvature)
+            spreads, axes = spreads[::-1].astype(np.float32), axes[:, ::-1].astype(np.float32)
+            pulls = (_MARGIN * rate * self._cells[name][numbers]).astype(np.float32)
+            places = [np.searchsorted(numbers, part.numbers) for part in parts]
+            values = np.empty((len(numbers), base.width), np.float32)
+            for block in _blocks(len(numbers)):
+                start = before[numbers[block], : base.width]
+                count = senders[numbers[block], None].astype(np.float32)
+                change = start * -count
+                for part, at in zip(parts, places, strict=True):
+                    low, high = np.searchsorted(at, (block.start, block.stop))
+                    rows = slice(None) if high - low == len(start) else at[low:high] - block.start
+                    change[rows] += part.values[low:high]
+                _damp(change, count, pulls[block], spreads, axes)
+                np.add(start, change, out=values[block])
+            merged[name] = Rows(numbers, values)
+        return merged
+
+    def _curvature(self, name: str, weights: Weights) -> NDArray[np.float64]:
+        """The loss's mean curvature for one cell of a row of the matrix `name`."""
+        if name == "inputs":
+            total = np.zeros((weights.width, weights.width))
+            for other in self._cells.keys() - {"inputs"}:
+                rows = getattr(weights, other)[self._samples[other], : weights.width]
+                total += self._cells[other].sum() / self._predictions * (rows.T @ rows)
+            # All the words of a CBOW window take the whole step, and so move their mean together.
+            return total / _SAMPLED_ROWS * self._pooled
+        rows = weights.inputs[self._samples["inputs"], : weights.width]
+        mean = rows.mean(axis=0, dtype=float)
+        # CBOW's input pools several words, which keeps their mean and shrinks their spread.
+        own = 1 / self._pooled
+        moments = own * (rows.T @ rows) / _SAMPLED_ROWS + (1 - own) * np.outer(mean, mean)
+        return moments * self._gain**2
+
+
+def _damp(change: Matrix, replicas: Matrix, pulls: Matrix, spreads: Matrix, axes: Matrix) -> None:
+    """Scale the summed `change` of each row along the axes where it would overshoot."""
+    count = np.count_nonzero(spreads * pulls.max() > _UNSETTLED)
+    h = np.maximum(np.outer(pulls, spreads[:count]), 1e-2)
+    ratio = (1 - np.exp(-h)) / (replicas * (1 - np.exp(-h / replicas)))
+    change += ((change @ axes[:, :count]) * (ratio - 1)) @ axes[:, :count].T
+
+
+def _even_sample(weights: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Rows in proportion to their weights, without the noise of random draws."""
+    sums = np.cumsum(weights)
+    return np.searchsorted(sums, (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS * sums[-1])
+
+
+def _blocks(length: int) -> Iterator[slice]:
+    return (slice(start, start + _BLOCK) for start in range(0, length, _BLOCK))
