@@ -1,5 +1,6 @@
 """Builds the one abi3 extension. Everything else is declared in pyproject.toml."""
 
+import os
 import sys
 from glob import glob
 
@@ -9,8 +10,9 @@ from setuptools import Extension, setup
 if sys.platform == "win32":
     flags = ["/O2", "/std:c11"]
 else:
+    optimization = os.environ.get("FASTW2V_OPTIMIZATION", "-O3 -g0").split()
     # CPython passes -fwrapv, which keeps the compiler from widening loop counters.
-    flags = ["-O3", "-std=c11", "-g0", "-fno-wrapv", "-fvisibility=hidden"]
+    flags = [*optimization, "-std=c11", "-fno-wrapv", "-fvisibility=hidden"]
 
 core = Extension(
     "fastw2v._core",

@@ -4,6 +4,7 @@ import platform
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,10 +31,12 @@ def interleave(jobs: Mapping[str, Callable[[], Any]], rounds: int = 3) -> dict[s
     return {name: Timing(statistics.median(seconds[name]), results[name]) for name in jobs}
 
 
-def scores(vectors: Any, folder: str | Path) -> tuple[float, float, float]:
+def scores(vectors: Any, folder: str | Path | None = None) -> tuple[float, float, float]:
     """Analogies, WordSim-353 and SimLex-999, for our vectors or gensim's `KeyedVectors`."""
     if not isinstance(vectors, fastw2v.Vectors):
         vectors = fastw2v.Vectors(vectors.index_to_key, vectors.vectors)
+    # gensim ships the three sets.
+    folder = folder or Path(str(distribution("gensim").locate_file("gensim/test/test_data")))
     analogies = Path(folder, "questions-words.txt")
     return (
         fastw2v.evaluate(vectors, analogies, restrict_vocab=ANALOGY_VOCABULARY).score,

@@ -51,15 +51,26 @@ static void decode_outputs(fw_worker *worker, int count) {
     }
 }
 
+/* A wide skip-gram window takes several tiles. Each gets its own negatives: shared by more pairs
+ * than one tile holds, they give worse vectors. */
+FW_INLINE int tiles_of(fw_reach reach, int skip_gram) {
+    const int size = reach.before + reach.after;
+    return skip_gram ? (size + TILE_INPUTS - 1) / TILE_INPUTS : size > 0;
+}
+
 /* Plans from centre `first` until the list is full. Returns the centre after the last planned. */
 FW_NOINLINE int plan_outputs(fw_worker *worker, int first, int end) {
     const fw_job job = worker->job;
     const int32_t *restrict rows = worker->rows;
     uint32_t *restrict codes = worker->codes;
     uint64_t *restrict bits = worker->bits;
-    end = FW_MIN(end, first + 1 + (PLAN_OUTPUTS - 1) / (job.negative + 1 + job.longest_path / 2));
 
-    const int draws = (end - first) * job.negative;
+    const int most_tiles = 1 + (PLAN_OUTPUTS - 1) / (job.negative + 1 + job.longest_path);
+    int tiles = 0, last = first;
+    while (last < end && tiles < most_tiles)
+        tiles += tiles_of(worker->reach[last++], job.skip_gram);
+
+    const int draws = tiles * job.negative;
     const uint64_t seed = worker->seed, drawn = worker->draws;
     worker->draws += (uint64_t)draws;
     for (int i = 0; i < draws; i++)
@@ -67,28 +78,29 @@ FW_NOINLINE int plan_outputs(fw_worker *worker, int first, int end) {
     for (int i = 0; i < draws; i++)
         bits[i] = fw_draw(job.noise, bits[i]);
     if (job.path_starts)
-        for (int t = first; t < end; t++) {
+        for (int t = first; t < last; t++) {
             fw_prefetch(job.path_steps + job.path_starts[rows[t]]);
             fw_prefetch(job.path_steps + job.path_starts[rows[t] + 1]);
         }
 
-    int planned = 0, t = first;
-    for (; t < end && planned < PLAN_OUTPUTS; t++) {
+    int planned = 0;
+    for (int t = first; t < last; t++) {
         const uint32_t centre = (uint32_t)rows[t];
-        int count = job.path_starts ? copy_path(&job, rows[t], codes + planned) : 0;
-        if (job.negative)
-            codes[planned + count++] = CODE_WORD | 2 * centre;
-        for (int k = 0; k < job.negative; k++) {
-            const uint32_t noise = (uint32_t)bits[(t - first) * job.negative + k];
-            codes[planned + count++] =
-                CODE_WORD | (noise == centre) * CODE_MASKED | 2 * noise | CODE_WRONG;
+        for (int left = tiles_of(worker->reach[t], job.skip_gram); left > 0; left--) {
+            int count = job.path_starts ? copy_path(&job, rows[t], codes + planned) : 0;
+            if (job.negative)
+                codes[planned + count++] = CODE_WORD | 2 * centre;
+            for (int k = 0; k < job.negative; k++) {
+                const uint32_t noise = (uint32_t)*bits++;
+                codes[planned + count++] =
+                    CODE_WORD | (noise == centre) * CODE_MASKED | 2 * noise | CODE_WRONG;
+            }
+            worker->output_counts[t] = count;
+            planned += count;
         }
-        count = worker->reach[t].before + worker->reach[t].after ? count : 0;
-        worker->output_counts[t - first] = count;
-        planned += count;
     }
     decode_outputs(worker, planned);
-    return t;
+    return last;
 }
 
 /* Exact softmax has one plan for all centres: every word. */

@@ -61,7 +61,7 @@ FW_INLINE void train_centres(fw_worker *worker, int first, int end, double rate,
     int planned = 0;
 
     for (int at = first; at < end && !job->queue->stopped; at++, rate += slope) {
-        const int n = job->softmax ? job->vocabulary : worker->output_counts[at - first];
+        const int n = job->softmax ? job->vocabulary : worker->output_counts[at];
         const int size = worker->reach[at].before + worker->reach[at].after;
         prefetch_row(worker->inputs[at + job->window + INPUT_LOOKAHEAD], width);
         if (size == 0 || n == 0)
@@ -94,10 +94,10 @@ FW_INLINE void train_centres(fw_worker *worker, int first, int end, double rate,
             else
                 logistic_tile(&t, &loss);
             update_tile(&t);
+            planned += job->softmax ? 0 : n;
         }
         worker->totals.predictions += predictions;
         worker->totals.cells += (int64_t)predictions * n;
-        planned += job->softmax ? 0 : n;
     }
     worker->totals.loss += loss_of(loss);
 }

@@ -1,20 +1,30 @@
 #include "worker.h"
 
 #include <string.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 enum { LINE_BYTES = FW_LINE * sizeof(float) };
 
 static void *take(uintptr_t *cursor, int64_t count, size_t item_size) {
     uintptr_t start = (*cursor + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
     *cursor = start + (size_t)count * item_size;
+#ifdef __SANITIZE_ADDRESS__
+    /* A fence after each array, once they have real addresses. */
+    if (start >> 40)
+        __asan_poison_memory_region((void *)*cursor, LINE_BYTES);
+    *cursor += LINE_BYTES;
+#endif
     return (void *)start;
 }
 
 /* Gives each of the worker's arrays its place from `cursor` on, and returns the end. */
 static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor) {
     int64_t kept = job->chunk_tokens + 2 * job->window + INPUT_LOOKAHEAD + COPY_BLOCK;
-    int64_t per_centre = job->softmax ? job->vocabulary : job->longest_path + job->negative + 1;
-    int64_t planned = PLAN_OUTPUTS + per_centre + COPY_BLOCK + TILE_LOOKAHEAD;
+    int64_t per_tile = job->softmax ? job->vocabulary : job->longest_path + job->negative + 1;
+    int64_t tiles = job->softmax ? 1 : 2 * job->window / TILE_INPUTS + 2;
+    int64_t planned = PLAN_OUTPUTS + tiles * per_tile + COPY_BLOCK + TILE_LOOKAHEAD;
     int64_t window = 2 * job->window + COPY_BLOCK;
 
     worker->rows = take(&cursor, kept, sizeof *worker->rows);
@@ -22,7 +32,7 @@ static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor)
     worker->reach = take(&cursor, kept, sizeof *worker->reach);
     worker->outputs = take(&cursor, planned, sizeof *worker->outputs);
     worker->signs = take(&cursor, planned, sizeof *worker->signs);
-    worker->output_counts = take(&cursor, PLAN_OUTPUTS, sizeof *worker->output_counts);
+    worker->output_counts = take(&cursor, kept, sizeof *worker->output_counts);
     worker->bits = take(&cursor, FW_MAX(kept, planned), sizeof *worker->bits);
     worker->codes = take(&cursor, planned, sizeof *worker->codes);
     worker->hot_stride = (job->width + FW_LINE - 1) / FW_LINE * FW_LINE;
@@ -31,7 +41,7 @@ static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor)
     scratch->window = take(&cursor, window, sizeof *scratch->window);
     scratch->factors = take(&cursor, window, sizeof *scratch->factors);
     scratch->mean = take(&cursor, 1, row_size);
-    scratch->cells = take(&cursor, TILE_INPUTS * (per_centre + TILE_COLUMNS), sizeof(float));
+    scratch->cells = take(&cursor, TILE_INPUTS * (per_tile + TILE_COLUMNS), sizeof(float));
     for (int which = 0; which < FW_MATRICES; which++) {
         worker->hot[which] = take(&cursor, job->matrices[which].hot_count, row_size);
         worker->hot_base[which] = take(&cursor, job->matrices[which].hot_count, row_size);
@@ -41,7 +51,7 @@ static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor)
 
 size_t fw_worker_size(const fw_job *job) {
     fw_worker worker;
-    return lay_out(&worker, job, sizeof worker) + 3 * LINE_BYTES;
+    return lay_out(&worker, job, sizeof worker) + 4 * LINE_BYTES;
 }
 
 fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number) {

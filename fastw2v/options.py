@@ -84,7 +84,7 @@ def check_options(given: Mapping[str, Any], table: Table) -> dict[str, Any]:
 def _explain_unknown(name: str, table: Table) -> str:
     from difflib import get_close_matches
 
-    if _RENAMED.get(name) in {*table, "corpus"}:
+    if _RENAMED.get(name) in {*table, "corpus", "threads"}:
         return f"{name}= is called {_RENAMED[name]}= in fastw2v."
     if near := get_close_matches(name, list(table), n=1):
         return f"There is no option {name}=; did you mean {near[0]}=?"

@@ -158,7 +158,7 @@ cdef class Word2VecJob:
         cdef fw_job *job = &self.job
         self.kernel = <const word2vec_kernel *>find_kernel(kernel)
         self.arrays = [ids, offsets, words, locks, noise]
-        insist(0 < window < 1 << 16 and 0 <= negative < 1 << 16 and 0 < chunk_tokens < 1 << 24
+        insist(0 < window < 1 << 14 and 0 <= negative < 1 << 14 and 0 < chunk_tokens < 1 << 24
                and 0 < len(inputs) < MOST_ROWS and 0 < width < 1 << 24, "a size is out of range")
         insist(not softmax or (len(inputs) < 1 << 24 and not negative and tree is None),
                "softmax must be the only objective")
@@ -208,7 +208,7 @@ cdef class Word2VecJob:
         insist(starts is not None and steps is not None
                and starts.shape[0] == self.job.vocabulary + 1, claim)
         cdef int64_t longest = longest_span(starts, steps.shape[0], claim)
-        insist(longest < self.job.vocabulary, claim)
+        insist(longest < min(self.job.vocabulary, 1 << 14), claim)
         check_range(steps, 0, 2 * self.job.vocabulary, claim)
         self.arrays += [starts, steps]
         self.job.path_starts, self.job.path_steps = &starts[0], &steps[0]

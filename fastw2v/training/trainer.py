@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fastw2v import _core
 from fastw2v.corpus import Corpus
 from fastw2v.limits import require_memory
+from fastw2v.training.hot_rows import MERGE_POSITIONS, hot_rows
 from fastw2v.training.kernels import kernel
 from fastw2v.training.runner import Runner
 from fastw2v.training.sampling import keep_chances, noise_shares
@@ -20,12 +21,8 @@ Tree = tuple[NDArray[np.int64], NDArray[np.int32]]
 
 # Finer shuffling scores better, and costs no time down to this size.
 CHUNK_TOKENS = 256
-HOT_ROWS = 512
-MERGE_POSITIONS = 4096
-# With less than this each, more threads gain no time and only dilute one another's merges.
+# With less than this each, more threads gain no time.
 _TOKENS_PER_WORKER = 8192
-# A high estimate of how far one cell moves a row toward its optimum, for a rate of 1.
-_CURVATURE = 0.5
 
 
 class Totals(NamedTuple):
@@ -77,7 +74,7 @@ class Trainer:
             locks=locks,
             noise=_core.NoiseTable(noise) if settings.negative else None,
             tree=(tree or _core.huffman_paths(counts)) if settings.hs else None,
-            hot=_hot_rows(counts * keep, noise, settings, self.workers),
+            hot=hot_rows(counts, keep, noise, len(corpus.ids), settings, self.workers),
             skip_gram=settings.sg,
             cbow_mean=settings.cbow_mean,
             window=settings.window,
@@ -139,22 +136,3 @@ def diverged(name: str, rate: float) -> ValueError:
         f"Training diverged: the learning rate {name}={rate:g} is too high. "
         f"Lower {name}, to {min(0.025, rate / 2):g} for example."
     )
-
-
-def _hot_rows(
-    kept: NDArray[np.float64], noise: NDArray[np.float64], settings: Settings, workers: int
-) -> list[tuple[int, Matrix]]:
-    """For inputs, outputs and nodes: the first hot row, and each one's heat (see csrc/worker.h)."""
-    words = len(kept)
-    count = min(words, HOT_ROWS) if workers > 1 else 0
-    context = settings.window + 1 if settings.shrink_windows else 2 * settings.window
-    sharers = context if settings.sg else 1
-    centres = kept / kept.sum()
-    inputs = centres[:count] * context * (1 + settings.negative + settings.hs * np.log2(words))
-    outputs = (centres[:count] + settings.negative * noise[:count]) * sharers
-    if settings.softmax and workers > 1:
-        outputs = 2 * centres * sharers  # Each step writes every row.
-    # The k-th last node of a Huffman tree has at most 2 / (k + 1) of the weight.
-    nodes = 2 / np.arange(min(count, words - 1) + 1, 1, -1) * sharers
-    parts = [(0, inputs), (0, outputs), (words - 1 - len(nodes), nodes)]
-    return [(first, (cells * _CURVATURE).astype(np.float32)) for first, cells in parts]

@@ -1,0 +1,56 @@
+# Each target sets up what it needs in .venv. PYTHON chooses the interpreter (3.11 or later).
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+CORE = fastw2v/_core.abi3.so
+CORE_SOURCES = $(wildcard csrc/* fastw2v/_bindings/*.pxi) fastw2v/_core.pyx setup.py
+C_FILES = $(wildcard csrc/* tests/native/*.c)
+
+.PHONY: demo test lint sanitize neon
+
+demo: $(CORE)
+	$(BIN)/python -m fastw2v demo
+
+test: $(CORE) $(VENV)/dev-installed
+	$(BIN)/python -m pytest -q
+
+lint: $(VENV)/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/cython-lint fastw2v/_core.pyx fastw2v/_bindings/*.pxi
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+
+# The tests that reach C, on a build with AddressSanitizer and UBSan. Needs GCC on Linux.
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED_TESTS = engine/test_kernel_steps.py engine/test_kernel_tables.py engine/test_train.py \
+	text/test_corpus_counting.py text/test_text_pipeline.py counts
+sanitize: $(VENV)/dev-installed
+	CFLAGS="$(SANITIZERS)" FASTW2V_OPTIMIZATION="-O1 -g1" \
+		$(BIN)/python setup.py -q build -b build/sanitized --build-lib build/sanitized/lib
+	cd build/sanitized/lib && PYTHONPATH="$$PWD:$(CURDIR)" PYTHONMALLOC=malloc \
+		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+		$(abspath $(BIN))/python -m pytest -q --capture=sys \
+		$(addprefix $(CURDIR)/tests/,$(SANITIZED_TESTS))
+
+# The NEON kernel against the portable one. Needs gcc-aarch64-linux-gnu and qemu-user.
+neon:
+	mkdir -p build
+	aarch64-linux-gnu-gcc -std=c11 -O2 -Wall -Werror -static -Icsrc -o build/compare_kernels \
+		tests/native/compare_kernels.c csrc/isa_*.c csrc/dispatch.c csrc/huffman.c csrc/worker.c -lm
+	qemu-aarch64 build/compare_kernels
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q "setuptools>=77" "Cython>=3.1"
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+$(VENV)/dev-installed: $(VENV)/installed
+	$(BIN)/python -m pip install -q -e ".[dev]"
+	touch $@
+
+$(CORE): $(CORE_SOURCES) | $(VENV)/installed
+	$(BIN)/python setup.py -q build_ext --inplace
+	touch $@
