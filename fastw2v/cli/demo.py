@@ -21,8 +21,9 @@ from fastw2v.cli.results import print_lines
 if TYPE_CHECKING:
     from fastw2v.vectors import Vectors
 
-_ASKED = ("file", "integer", "error", "thread", "socket", "three")
-_EPOCHS = 15
+_ASKED = ("file", "integer", "error", "thread", "windows", "three")
+# The text's rare words are mostly identifiers, which would crowd the answers.
+_SETTINGS = {"min_count": 20, "window": 3, "epochs": 30}
 _SKIPPED_FOLDERS = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings"}
 _DOCSTRING_OR_COMMENTS = r'(?s:"""(.*?)""")|((?:^[ \t]*# .*\n)+)'
 _FEWEST_WORDS = 6
@@ -38,7 +39,7 @@ def demo(output: str | None) -> None:
     \b
     Example:
       fastw2v demo
-      fastw2v similar vectors.bin string
+      fastw2v similar vectors.bin socket
     """
     if output is not None:
         files.check_vector_output(output, [], as_json=False)
@@ -48,23 +49,23 @@ def demo(output: str | None) -> None:
     print_lines([f"Read {len(corpus.ids):,} words of Python's docstrings, comments and help."])
     began = time.perf_counter()
     # One thread repeats exactly, so that the next run knows this one's file.
-    model = fastw2v.train(corpus, epochs=_EPOCHS, threads=1)
+    model = fastw2v.train(corpus, threads=1, **_SETTINGS)
     seconds = time.perf_counter() - began
-    print_lines([f"Trained {_EPOCHS} epochs on one thread in {seconds:.1f} s.", ""])
+    print_lines([f"Trained {len(model.history)} epochs on one thread in {seconds:.1f} s.", ""])
     asked = [word for word in _ASKED if word in model]
     for word, near in zip(asked, model.neighbors(asked, 6), strict=True):
         print_lines([f"{word:>9}: {', '.join(other for other, _ in near)}"])
     print_lines([""])
     output = output or _harmless_name(model)
     files.save_vectors(model, output, False, {})
-    print_lines([f"Try: fastw2v similar {output} string"])
+    print_lines([f"Try: fastw2v similar {output} socket"])
 
 
 def library_prose() -> Iterator[str]:
     """Paragraphs of the standard library's docstrings, comments and help topics."""
     for text in _library_texts():
         for paragraph in re.split(r"\n[\s#]*\n", text):
-            words = paragraph.split()
+            words = [word for word in paragraph.split() if "_" not in word]
             is_prose = 2 * sum(map(str.isalpha, words)) > len(words) >= _FEWEST_WORDS
             if is_prose and ">>>" not in paragraph:
                 yield " ".join(words)
