@@ -107,7 +107,7 @@ def test_vocabulary_policy():
     assert fastw2v.train(text, min_count=2).history[0].tokens == 7
     assert fastw2v.train(text, max_final_vocab=2).words == ["a"]
     assert fastw2v.train(text, min_count=3, names=["d"]).counts.tolist() == [3, 1]
-    with pytest.raises(ValueError, match="min_count=5 removed both words: the top count is 2. Low"):
+    with pytest.raises(ValueError, match=r"min_count=5 removed both words.* count is 2\. Low"):
         fastw2v.train([["a", "b", "a"]], min_count=5)
     with pytest.raises(ValueError, match="Raise max_final_vocab"):
         fastw2v.train([["a", "b"]], max_final_vocab=1)
