@@ -110,20 +110,24 @@ def _decompress(packed: _Rejoined, kind: Any, name: str) -> Iterator[bytes]:
     total = 0
     with xopen(io.BufferedReader(packed), "rb", threads=0, format=kind) as stream:
         while True:
+            block = bytearray()
             try:
-                block = stream.read(BLOCK_BYTES)
+                while piece := stream.read1(min(1 << 16, BLOCK_BYTES - len(block))):
+                    block += piece
             except MemoryError:
                 raise
             except Exception as error:  # Each decompressor has error classes of its own.
+                if block:  # A reader with a limit may need no more than this.
+                    yield bytes(block)
                 raise ValueError(
-                    f"{name} is cut short or damaged after {total:,} bytes of text ({error}). "
-                    "Fetch or compress it again."
+                    f"{name} is cut short or damaged after {total + len(block):,} bytes of text "
+                    f"({error}). Fetch or compress it again."
                 ) from error
             if not block:
                 return
             total += len(block)
             check_expansion(packed.consumed, total, name, "Unpack it first")
-            yield block
+            yield bytes(block)
 
 
 def check_expansion(packed: int, unpacked: int, name: str, remedy: str) -> None:

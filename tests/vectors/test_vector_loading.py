@@ -278,3 +278,14 @@ def test_a_pipe(tmp_path):
     writer.start()
     assert fastw2v.load(pipe).words == ["cat", "dog"]
     writer.join()
+
+
+@pytest.mark.parametrize("name", ["v.txt.gz", "v.bin.gz", "v.txt.xz"])
+def test_a_limit_reads_the_whole_part_of_a_cut_download(tmp_path, name):
+    matrix = np.random.default_rng(0).random((4_000, 10), np.float32)
+    path = tmp_path / name
+    fastw2v.Vectors([f"w{i}" for i in range(4_000)], matrix).save(path)
+    path.write_bytes(path.read_bytes()[:-2_000])
+    np.testing.assert_array_equal(fastw2v.load(path, limit=5).vectors, matrix[:5])
+    with pytest.raises(ValueError, match="cut short"):
+        fastw2v.load(path)
