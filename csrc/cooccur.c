@@ -149,27 +149,38 @@ static void shuffle_cells(fw_cell *cells, int64_t count, uint64_t seed) {
     }
 }
 
-void fw_fill_tiles(const fw_tiling *tiling, const fw_band *matrix, int32_t group, fw_cell *cells,
-                   int64_t *ends) {
+/* Counts each tile's cells into `ends`; or, given `cells`, writes each at its tile's end. */
+FW_INLINE void deal_cells(const fw_tiling *tiling, const fw_band *band, int32_t group,
+                          fw_cell *cells, int64_t *ends) {
     const int32_t groups = tiling->groups, group_rows = tiling->group_rows;
     const float log_x_max = (float)log(tiling->x_max), exponent = (float)tiling->x_exponent;
-    for (int64_t word = group; word < matrix->rows; word += groups)
-        for (int64_t i = matrix->starts[word]; i < matrix->starts[word + 1]; i++)
-            ends[matrix->columns[i] % groups]++;
+    int32_t row = group * group_rows;
+    for (int64_t word = group, first = 0; word < tiling->words; word += groups, row++) {
+        for (; word >= first + band->rows; band++)
+            first += band->rows;
+        for (int64_t i = band->starts[word - first]; i < band->starts[word - first + 1]; i++) {
+            const int32_t tile = band->columns[i] % groups, place = band->columns[i] / groups;
+            if (cells) {
+                const float log_count = logf((float)band->values[i]);
+                const float weight = expf(exponent * FW_MIN(0, log_count - log_x_max));
+                const fw_cell cell = {row, (groups + tile) * group_rows + place, log_count, weight};
+                cells[ends[tile]] = cell;
+            }
+            ends[tile]++;
+        }
+    }
+}
+
+void fw_fill_tiles(const fw_tiling *tiling, const fw_band *bands, int32_t group, fw_cell *cells,
+                   int64_t *ends) {
+    const int32_t groups = tiling->groups;
+    deal_cells(tiling, bands, group, NULL, ends);
     for (int64_t tile = 0, start = 0; tile < groups; tile++) {
         const int64_t size = ends[tile];
         ends[tile] = start;
         start += size;
     }
-    int32_t row = group * group_rows;
-    for (int64_t word = group; word < matrix->rows; word += groups, row++)
-        for (int64_t i = matrix->starts[word]; i < matrix->starts[word + 1]; i++) {
-            const int32_t tile = matrix->columns[i] % groups, place = matrix->columns[i] / groups;
-            const float log_count = logf((float)matrix->values[i]);
-            const float weight = expf(exponent * FW_MIN(0, log_count - log_x_max));
-            const fw_cell cell = {row, (groups + tile) * group_rows + place, log_count, weight};
-            cells[ends[tile]++] = cell;
-        }
+    deal_cells(tiling, bands, group, cells, ends);
     for (int64_t tile = 0, start = 0; tile < groups; start = ends[tile++])
         shuffle_cells(cells + start, ends[tile] - start,
                       fw_random(tiling->seed, (uint64_t)group * groups + tile));

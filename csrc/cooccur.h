@@ -44,7 +44,7 @@ typedef struct {
 /* Word w is in group w % groups, and has the row (w % groups) * group_rows + w / groups. Contexts
  * follow all words. A tile holds the cells of one group of words and one of contexts. */
 typedef struct {
-    int32_t groups, group_rows;
+    int32_t words, groups, group_rows;
     double x_max, x_exponent;
     uint64_t seed;
 } fw_tiling;
@@ -64,9 +64,9 @@ int64_t fw_count_band(const fw_pair_job *job, const fw_stretch *stretches, int64
                       int32_t first, const fw_band *earlier, const fw_band *sum, int64_t room,
                       const fw_tally *tally, const fw_queue *queue);
 
-/* Writes the cells of one group's words, tile after tile and shuffled within each. `ends` comes as
- * one zero for each group, and gets each tile's end. */
-void fw_fill_tiles(const fw_tiling *tiling, const fw_band *matrix, int32_t group, fw_cell *cells,
+/* Writes the cells of one group's words, tile after tile and shuffled within each. `bands` are the
+ * whole matrix in order. `ends` comes as one zero for each group, and gets each tile's end. */
+void fw_fill_tiles(const fw_tiling *tiling, const fw_band *bands, int32_t group, fw_cell *cells,
                    int64_t *ends);
 
 #endif

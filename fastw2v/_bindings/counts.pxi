@@ -32,7 +32,7 @@ cdef extern from "dispatch.h" nogil:
         pass
 
     ctypedef struct fw_tiling:
-        int32_t groups, group_rows
+        int32_t words, groups, group_rows
         double x_max, x_exponent
         uint64_t seed
 
@@ -64,7 +64,7 @@ cdef extern from "dispatch.h" nogil:
     int64_t fw_count_band(const fw_pair_job *job, const fw_stretch *stretches, int64_t count,
                           int32_t first, const fw_band *earlier, const fw_band *sum, int64_t room,
                           const fw_tally *tally, const fw_queue *queue)
-    void fw_fill_tiles(const fw_tiling *tiling, const fw_band *matrix, int32_t group,
+    void fw_fill_tiles(const fw_tiling *tiling, const fw_band *bands, int32_t group,
                        fw_cell *cells, int64_t *ends)
 
 
@@ -174,26 +174,32 @@ cdef class GloveTiles:
     """A square matrix's cells in `groups` x `groups` shuffled tiles, once each group is filled."""
 
     cdef fw_tiling tiling
-    cdef fw_band matrix
-    cdef object arrays
+    cdef fw_band *bands
+    cdef list arrays
     cdef set unfilled
     cdef int64_t[::1] group_starts
     cdef readonly object cells, starts
 
-    def __cinit__(self, starts, columns, values, int32_t groups, double x_max, double x_exponent,
-                  uint64_t seed):
-        cdef int64_t words = len(starts) - 1
+    def __cinit__(self, bands, int32_t groups, double x_max, double x_exponent, uint64_t seed):
+        self.arrays = [band[1:] for band in bands]
+        sizes = numpy.concatenate([numpy.diff(band[0]) for band in self.arrays])
+        cdef int32_t words = len(sizes)
         insist(0 < groups <= words < MOST_ROWS // 2, "a size is out of range")
-        check_sparse(starts, columns, values, words)
-        self.arrays, self.matrix = (starts, columns, values), as_band(starts, columns, values)
-        self.tiling = fw_tiling(groups, <int32_t>((words - 1) // groups + 1), x_max, x_exponent,
-                                seed)
-        sizes = numpy.diff(starts)
+        self.bands = <fw_band *>calloc(len(self.arrays), sizeof(fw_band))
+        if self.bands == NULL:
+            raise MemoryError("There is no memory for GloVe's cells. Raise min_count.")
+        for i, (starts, columns, values) in enumerate(self.arrays):
+            check_sparse(starts, columns, values, words)
+            self.bands[i] = as_band(starts, columns, values)
+        self.tiling = fw_tiling(words, groups, (words - 1) // groups + 1, x_max, x_exponent, seed)
         self.group_starts = numpy.cumsum([0] + [sizes[g::groups].sum() for g in range(groups)])
         fields = [("word", "i4"), ("context", "i4"), ("log_count", "f4"), ("weight", "f4")]
-        self.cells = numpy.empty(len(columns), fields)
+        self.cells = numpy.empty(sizes.sum(), fields)
         self.starts = numpy.zeros(<int64_t>groups * groups + 1, numpy.int64)
         self.unfilled = set(range(groups))
+
+    def __dealloc__(self):
+        free(self.bands)
 
     def fill(self, int32_t group):
         """Fill one group's tiles. Threads may fill different groups at once."""
@@ -203,7 +209,7 @@ cdef class GloveTiles:
         ends = numpy.zeros(groups, numpy.int64)
         cdef int64_t[::1] view = ends
         with nogil:
-            fw_fill_tiles(&self.tiling, &self.matrix, group, <fw_cell *>&cells[0], &view[0])
+            fw_fill_tiles(&self.tiling, self.bands, group, <fw_cell *>&cells[0], &view[0])
         self.starts[1 + group * groups:1 + (group + 1) * groups] = first + ends
         self.unfilled.remove(group)
         if not self.unfilled:

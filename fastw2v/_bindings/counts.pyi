@@ -38,9 +38,7 @@ class GloveTiles:
     starts: _Starts
     def __init__(
         self,
-        starts: _Starts,
-        columns: _Indexes,
-        values: _Doubles,
+        bands: Iterable[tuple[int, _Starts, _Indexes, _Doubles]],
         groups: int,
         x_max: float,
         x_exponent: float,

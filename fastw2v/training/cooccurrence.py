@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from fastw2v.training.arguments import check_arguments
 from fastw2v.training.count_settings import COOCCURRENCE_SETTINGS, resolve_counts
-from fastw2v.training.pairs import CELL_BYTES, count_pairs, join_bands
+from fastw2v.training.pairs import CELL_BYTES, Band, count_pairs, for_each
 from fastw2v.training.runner import Runner
 from fastw2v.vocabulary import select_vocabulary
 
@@ -45,8 +45,25 @@ def cooccurrence(
     vocabulary = select_vocabulary(text, settings.min_count, settings.max_final_vocab)
     with Runner(arguments.threads) as runner:
         bands = count_pairs(text, vocabulary, settings, runner, 2 * CELL_BYTES)
-        whole = join_bands(bands, np.float64 if settings.weighted else np.int64, runner)
+        whole = _join_bands(bands, np.float64 if settings.weighted else np.int64, runner)
     # SciPy would widen the columns to match 64-bit starts.
     starts = whole.starts.astype(np.int32) if whole.starts[-1] < 2**31 else whole.starts
     size = len(vocabulary.words)
     return vocabulary.words, csr_array((whole.values, whole.columns, starts), shape=(size, size))
+
+
+def _join_bands(bands: list[Band], dtype: type, runner: Runner) -> Band:
+    """All the rows as one band. Empties `bands`, to free each as soon as it is copied."""
+    ends = np.cumsum([0] + [len(band.columns) for band in bands])
+    starts = np.zeros(bands[-1].rows.stop + 1, np.int64)
+    whole = Band(0, starts, np.empty(ends[-1], np.int32), np.empty(ends[-1], dtype))
+    waiting = dict(enumerate(bands))
+    bands.clear()
+
+    def move(number: int) -> None:
+        band, cells = waiting.pop(number), slice(ends[number], ends[number + 1])
+        starts[1:][band.rows] = cells.start + band.starts[1:]
+        whole.columns[cells], whole.values[cells] = band.columns, band.values
+
+    for_each(runner, len(waiting), move)
+    return whole

@@ -16,9 +16,9 @@ from fastw2v.training.kernels import kernel
 from fastw2v.training.pairs import (
     CELL_BYTES,
     Band,
+    count_cells,
     count_pairs,
     for_each,
-    join_bands,
     require_pairs,
 )
 from fastw2v.training.runner import Runner
@@ -88,7 +88,8 @@ def train_glove(corpus: Any = None, *, threads: int | None = None, **options: An
         cell_bytes = CELL_BYTES + _TILED_CELL_BYTES
         bands = count_pairs(text, vocabulary, settings, runner, cell_bytes, model_bytes)
         require_pairs(bands, settings.min_count)
-        trainer = GloveTrainer(join_bands(bands, np.float64, runner), settings, runner, kernel_name)
+        trainer = GloveTrainer(bands, settings, runner, kernel_name)
+    del bands
 
     history, tokens = [], int(vocabulary.counts.sum())
     with Runner(arguments.threads, settings.epochs, progress) as runner:
@@ -108,18 +109,20 @@ class GloveTrainer:
     Words are dealt into the groups in turn, so each tile is a fair sample of the whole matrix.
     """
 
-    def __init__(self, matrix: Band, settings: Settings, runner: Runner, kernel_name: str) -> None:
+    def __init__(
+        self, bands: list[Band], settings: Settings, runner: Runner, kernel_name: str
+    ) -> None:
         self.settings, self.kernel = settings, kernel_name
         self.random = np.random.default_rng(settings.seed)
-        words, width = len(matrix.starts) - 1, settings.vector_size
-        self.groups = groups = _count_groups(words, len(matrix.columns), width, runner.threads)
+        words, cells, width = bands[-1].rows.stop, count_cells(bands), settings.vector_size
+        self.groups = groups = _count_groups(words, cells, width, runner.threads)
         self.workers = max(1, min(runner.threads, groups // 2))
         shuffle_seed = int(self.random.integers(2**63))
         self.tiles = _core.GloveTiles(
-            *matrix[1:], groups, settings.x_max, settings.x_exponent, shuffle_seed
+            bands, groups, settings.x_max, settings.x_exponent, shuffle_seed
         )
         for_each(runner, groups, self.tiles.fill)
-        sample = self.tiles.cells[:: 1 + len(matrix.columns) // _BLOCK]
+        sample = self.tiles.cells[:: 1 + cells // _BLOCK]
         zero_loss = np.mean(sample["weight"] * sample["log_count"] ** 2) / 2
         self.most_loss = 1 + _MOST_LOSS * float(zero_loss)
 

@@ -99,23 +99,6 @@ def count_cells(bands: Iterable[Band]) -> int:
     return sum(len(band.columns) for band in bands)
 
 
-def join_bands(bands: list[Band], dtype: type, runner: Runner) -> Band:
-    """All the rows as one band. Empties `bands`, to free each as soon as it is copied."""
-    ends = np.cumsum([0] + [len(band.columns) for band in bands])
-    starts = np.zeros(bands[-1].rows.stop + 1, np.int64)
-    whole = Band(0, starts, np.empty(ends[-1], np.int32), np.empty(ends[-1], dtype))
-    waiting = dict(enumerate(bands))
-    bands.clear()
-
-    def move(number: int) -> None:
-        band, cells = waiting.pop(number), slice(ends[number], ends[number + 1])
-        starts[1:][band.rows] = cells.start + band.starts[1:]
-        whole.columns[cells], whole.values[cells] = band.columns, band.values
-
-    for_each(runner, len(waiting), move)
-    return whole
-
-
 def _block_tokens(cells: int) -> int:
     """Each block rewrites the matrix, so blocks grow with it: time stays linear in the text."""
     return max(_BLOCK_TOKENS, cells)

@@ -16,12 +16,16 @@ def random_counts(words, density=0.5):
     return rng.uniform(0.2, 30, (words, words)) * (rng.random((words, words)) < density)
 
 
-def make_trainer(counts, runner, kernel="portable", **changes):
+def make_band(first, counts):
     rows, columns = np.nonzero(counts)
     starts = rows.searchsorted(np.arange(len(counts) + 1))
-    band = Band(0, starts, columns.astype(np.int32), counts[rows, columns])
+    return Band(first, starts, columns.astype(np.int32), counts[rows, columns])
+
+
+def make_trainer(counts, runner, kernel="portable", **changes):
+    bands = [make_band(first, counts[first : first + 5]) for first in range(0, len(counts), 5)]
     values = {"vector_size": 8, "x_max": 10, "x_exponent": 0.75, "learning_rate": 0.05, "seed": 1}
-    return glove.GloveTrainer(band, Settings(values | changes), runner, kernel)
+    return glove.GloveTrainer(bands, Settings(values | changes), runner, kernel)
 
 
 def numpy_epochs(cells, vectors, biases, rate, epochs):
