@@ -72,7 +72,7 @@ def count_pairs(
     def require(cells: int, held: int = 0) -> None:
         index_bytes = _INDEX_BYTES * min(len(corpus.ids), _block_tokens(cells))
         require_memory(
-            max(cells * cell_bytes + other_bytes, cells * CELL_BYTES + index_bytes) - held,
+            cells * cell_bytes + other_bytes + index_bytes - held,
             f"The co-occurrence matrix of {words:,} words, with {cells:,} pairs or more,",
             _SMALLER,
         )

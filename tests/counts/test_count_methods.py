@@ -182,7 +182,9 @@ def test_the_example_prints_a_row_for_each_method(tmp_path):
     text, similar = tmp_path / "text.txt", tmp_path / "similar.tsv"
     text.write_text("\n".join(map(" ".join, two_topics(100))))
     similar.write_text("".join(f"a{i}\ta{i + 1}\t9\na{i}\tb{i}\t1\n" for i in range(10)))
-    table = run_python(ROOT / "examples" / "compare_methods.py", text, similar).decode()
+    table = run_python(
+        ROOT / "examples" / "compare_methods.py", text, similar, "--epochs=100"
+    ).decode()
     scores = [float(row.split("|")[3].split()[0]) for row in table.splitlines()[2:]]
     assert len(scores) == 4
     assert min(scores) > 0.5
