@@ -45,6 +45,8 @@ def read_words(arguments: Iterable[str]) -> list[str]:
     words: list[str] = []
     for argument in arguments:
         words += filter(None, map(str.strip, read_lines("-"))) if argument == "-" else [argument]
+    if not words:
+        raise ValueError("Standard input has no words. Give it one word a line.")
     return words
 
 

@@ -22,6 +22,7 @@ _REWORDED = {
     " If these are the words you want, pass token lists.": "",
     ", or a function from text to tokens": "",
     "a path or a list": "a path",
+    "Call ray.init(address=...) first, or set": "Set",
     "save('vectors.fw2v')": "end the name with .fw2v",
     "fastw2v.load(path).save('vectors.fw2v')": "fastw2v convert",
     "Open it with fastw2v.Corpus.load, and pass that to fastw2v.train": "Give it to fastw2v train",
@@ -82,7 +83,7 @@ class Program(click.Group):
 
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
-        place = f"{error.filename}: " if error.filename else ""
+        place = "" if error.filename is None else f"{error.filename or 'An empty path'}: "
         return f"{place}{error.strerror}."
     if isinstance(error, MemoryError) and not str(error):
         return "Out of memory. Use fewer words or dimensions."

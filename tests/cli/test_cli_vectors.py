@@ -14,6 +14,7 @@ def test_similar(shell):
     both = "king\tqueen\t0.8575\ncat\tdog\t0.9939\n"
     assert shell.out("similar v.txt king cat --topn 1") == both
     assert shell.out("similar v.txt - -n 1", b"\xef\xbb\xbfking \r\n\r\ncat") == both
+    assert "no words" in shell.error("similar v.txt -", "\n")
     assert shell.out("similar - king -n 1", Path("v.txt").read_bytes()) == "queen\t0.8575\n"
     assert shell.json("similar v.txt king --restrict-vocab 1") == [
         {"query": "king", "word": "man", "score": pytest.approx(0.8)}
