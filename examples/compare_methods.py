@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument("sets", nargs="*", type=Path)
     parser.add_argument("--tokenizer", default="whitespace")
     parser.add_argument(
-        "--words", type=int, default=2_000, help="vocabulary size; softmax's time grows with it"
+        "--words", type=int, default=1_000, help="vocabulary size; softmax's time grows with it"
     )
     parser.add_argument("--epochs", type=int, default=10, help="of the two word2vec methods")
     options = parser.parse_args()

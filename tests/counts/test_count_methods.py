@@ -180,7 +180,7 @@ def test_ctrl_c_in_the_svd_leaves_no_thread(monkeypatch):
 
 def test_the_example_prints_a_row_for_each_method(tmp_path):
     text, similar = tmp_path / "text.txt", tmp_path / "similar.tsv"
-    text.write_text("\n".join(map(" ".join, two_topics(100))))
+    text.write_text("\n".join(map(" ".join, two_topics(1_000))))
     similar.write_text("".join(f"a{i}\ta{i + 1}\t9\na{i}\tb{i}\t1\n" for i in range(10)))
     table = run_python(
         ROOT / "examples" / "compare_methods.py", text, similar, "--epochs=100"
