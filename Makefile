@@ -6,7 +6,7 @@ CORE = fastw2v/_core.abi3.so
 CORE_SOURCES = $(wildcard csrc/* fastw2v/_bindings/*.pxi) fastw2v/_core.pyx setup.py
 C_FILES = $(wildcard csrc/* tests/native/*.c)
 
-.PHONY: demo test lint sanitize neon
+.PHONY: demo test lint sanitize neon api
 
 demo: $(CORE)
 	$(BIN)/python -m fastw2v demo
@@ -20,6 +20,9 @@ lint: $(VENV)/dev-installed
 	$(BIN)/mypy
 	$(BIN)/cython-lint fastw2v/_core.pyx fastw2v/_bindings/*.pxi
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+
+api: $(CORE) $(VENV)/dev-installed
+	$(BIN)/python -m docs.make_api
 
 # The tests that reach C, on a build with AddressSanitizer and UBSan. Needs GCC on Linux.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all

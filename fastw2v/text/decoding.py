@@ -108,6 +108,7 @@ def _decompress(packed: _Rejoined, kind: Any, name: str) -> Iterator[bytes]:
     from xopen import xopen
 
     total = 0
+    stream: Any
     with xopen(io.BufferedReader(packed), "rb", threads=0, format=kind) as stream:
         while True:
             block = bytearray()

@@ -4,9 +4,10 @@ import io
 import lzma
 import os
 import pickle
+import subprocess
+import sys
 import tarfile
 import threading
-import tracemalloc
 import zipfile
 
 import numpy as np
@@ -260,15 +261,18 @@ def test_rows_cross_block_boundaries(load, monkeypatch, end):
     assert load(text if end is None else as_binary(table, end)) == table
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 def test_loading_holds_the_matrix_once(tmp_path):
-    matrix = np.ones((10_000, 1000), np.float32)
-    fastw2v.Vectors(map(str, range(10_000)), matrix).save(tmp_path / "v.bin")
-    fastw2v.load(tmp_path / "v.bin", limit=1)
-    tracemalloc.start()
-    fastw2v.load(tmp_path / "v.bin")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 1.3 * matrix.nbytes
+    matrix = np.ones((20_000, 1000), np.float32)
+    fastw2v.Vectors(map(str, range(20_000)), matrix).save(tmp_path / "v.bin")
+    script = (
+        "import sys, fastw2v\n"
+        "for limit in (1, None):\n"
+        "    fastw2v.load(sys.argv[1], limit=limit)\n"
+        "    print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    peaks = subprocess.check_output([sys.executable, "-c", script, tmp_path / "v.bin"]).split()
+    assert 0.8 < 1024 * (int(peaks[1]) - int(peaks[0])) / matrix.nbytes < 1.3
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
