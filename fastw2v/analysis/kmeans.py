@@ -1,10 +1,14 @@
-"""The arithmetic of `cluster`: preparing vectors, k-means and the choice of k."""
+"""The arithmetic of `cluster`: preparing vectors, k-means by cosine, and the choice of k.
+
+For unit vectors, the cosines of a cluster's words with its centre add up to the length of the
+cluster's sum. Every search here raises the total of those lengths.
+"""
 
 import warnings
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import silhouette_score
 from threadpoolctl import threadpool_limits
@@ -12,57 +16,63 @@ from threadpoolctl import threadpool_limits
 from fastw2v.queries import unit_rows
 
 MAX_AUTOMATIC_K = 12
+MAX_THOROUGH_WORDS = 1_000
 
-_MOST_RESTARTS = 30
-# Restarts are cut back so that, together, they measure about this many distances a round.
-_RESTART_DISTANCES = 500_000
+_THOROUGH_RESTARTS = 100
+_QUICK_RESTARTS = 10
+# Restarts are cut back so that, together, they measure about this many cosines a round.
+_RESTART_COSINES = 200_000
 # A large job finds its starting centres on a sample.
 _SAMPLE_ROWS = 3_000
-_SAMPLE_ROWS_A_CLUSTER = 16
+_SAMPLE_ROWS_A_CLUSTER = 10
 _MOST_ROUNDS = 100
-_SETTLED = 0.005  # The share of words that may still be moving when refinement stops.
+_SETTLED = 0.01  # The share of words that may still be moving when a large job stops.
+_LEAST_GAIN = 1e-6  # Below this, a move may be only rounding.
 _BLOCK_SCORES = 1 << 19
 
 
 def prepare(matrix: np.ndarray) -> np.ndarray:
-    """Unit vectors, without the direction that all the words share."""
-    units = unit_rows(matrix)
-    return unit_rows(units - units.mean(axis=0, dtype=np.float64).astype(np.float32))
+    """Each word's direction from the mean of the words.
+
+    Centring comes first: scaling first would turn the words' lengths, which mostly follow their
+    counts, into differences along the direction that they all share.
+    """
+    return unit_rows(matrix - matrix.mean(axis=0, dtype=np.float64).astype(np.float32))
 
 
 def partition(points: np.ndarray, k: int, seed: int, threads: int) -> np.ndarray:
     """Each point's cluster. Identical points may leave some of the `k` numbers unused."""
+    if k == 1:
+        return np.zeros(len(points), int)
+    if len(points) <= MAX_THOROUGH_WORDS:
+        with threadpool_limits(1):
+            return _search(points, k, seed)
     sample = _sample(points, max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLUSTER * k), seed)
-    restarts = int(np.clip(_RESTART_DISTANCES // (len(sample) * k), 1, _MOST_RESTARTS))
     # scikit-learn adds up its threads' sums in the order that they finish, which would not repeat.
-    with threadpool_limits(1), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        fitted = KMeans(k, n_init=restarts, random_state=seed).fit(sample)
-    if sample is points:
-        return np.asarray(fitted.labels_)
+    with threadpool_limits(1):
+        centres = _quick_fit(sample, k, seed).cluster_centers_
     with threadpool_limits(threads):
-        return _refine(points, fitted.cluster_centers_)
+        return _refine(points, centres)
 
 
 def choose_k(points: np.ndarray, seed: int) -> int:
     """The number of clusters with the best silhouette."""
     sample = _sample(points, _SAMPLE_ROWS, seed)
-    most = min(MAX_AUTOMATIC_K, len(sample) - 1, len(np.unique(sample, axis=0)))
     scores = {}
-    for k in range(2, most + 1):
-        labels = partition(sample, k, seed, 1)
-        if labels.min() < labels.max():
-            scores[k] = silhouette_score(sample, labels)
+    with threadpool_limits(1):
+        distances = np.maximum(1 - sample @ sample.T, 0)
+        np.fill_diagonal(distances, 0)
+        for k in range(2, min(MAX_AUTOMATIC_K + 1, len(sample))):
+            labels = _quick_fit(sample, k, seed).labels_
+            if len(np.unique(labels)) == k:
+                scores[k] = silhouette_score(distances, labels, metric="precomputed")
     return max(scores, key=scores.__getitem__, default=1)
 
 
 def centres_of(points: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
     """The direction of each cluster's mean."""
-    count = len(points)
-    members = sparse.csc_array(
-        (np.ones(count, np.float32), labels, np.arange(count + 1)), (k, count)
-    )
-    return unit_rows(members @ points)
+    entries = np.ones(len(points), np.float32), labels, np.arange(len(points) + 1)
+    return unit_rows(sparse.csc_array(entries, (k, len(points))) @ points)
 
 
 def _sample(points: np.ndarray, rows: int, seed: int) -> np.ndarray:
@@ -71,8 +81,56 @@ def _sample(points: np.ndarray, rows: int, seed: int) -> np.ndarray:
     return points[np.random.default_rng(seed).choice(len(points), rows, replace=False)]
 
 
+def _restarts(points: np.ndarray, k: int, most: int) -> int:
+    return max(1, min(most, _RESTART_COSINES // (len(points) * k)))
+
+
+def _quick_fit(points: np.ndarray, k: int, seed: int) -> KMeans:
+    restarts = _restarts(points, k, _QUICK_RESTARTS)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return KMeans(k, n_init=restarts, random_state=seed).fit(points)
+
+
+def _search(points: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """The best of many starts, each improved one word at a time (Hartigan's method).
+
+    With few words in many dimensions, plain k-means stops almost where it starts, because each
+    word pulls its own centre towards it. Here a word is taken out before it chooses a cluster.
+    """
+    exact, random = points.astype(np.float64), np.random.RandomState(seed)
+    cosines = exact @ exact.T
+    runs = np.arange(_restarts(points, k, _THOROUGH_RESTARTS))
+    starts = np.array([kmeans_plusplus(exact, k, random_state=random)[1] for _ in runs])
+    labels = cosines[starts].argmax(axis=1)
+    members = labels[:, None] == np.arange(k)[:, None]
+    dots = members @ cosines  # By run, cluster and word: the cluster's sum times the word.
+    squares = (dots * members).sum(axis=2)  # By run and cluster: the sum's squared length.
+    for _ in range(_MOST_ROUNDS):
+        earlier = labels.copy()
+        for word, row in enumerate(cosines):
+            old = labels[:, word].copy()
+            growth = 2 * dots[:, :, word] + row[word]
+            growth[runs, old] -= 2 * row[word]
+            squares[runs, old] -= growth[runs, old]
+            gains = _root(squares + growth) - _root(squares)
+            gains[runs, old] += _LEAST_GAIN
+            labels[:, word] = new = gains.argmax(axis=1)
+            squares[runs, new] += growth[runs, new]
+            moved = np.flatnonzero(new != old)
+            dots[moved, old[moved]] -= row
+            dots[moved, new[moved]] += row
+        if (labels == earlier).all():
+            break
+    return np.asarray(labels[_root(squares).sum(axis=1).argmax()])
+
+
+def _root(squares: np.ndarray) -> np.ndarray:
+    return np.asarray(np.sqrt(np.maximum(squares, 0)))
+
+
 def _refine(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """Rounds of k-means by cosine over all the points."""
+    """Rounds of plain k-means, by cosine, over all the points."""
     k, centres = len(centres), unit_rows(centres)
     step = max(64, _BLOCK_SCORES // k)
     labels = np.full(len(points), -1)

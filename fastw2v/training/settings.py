@@ -7,6 +7,11 @@ from typing import Any
 from fastw2v.limits import MAX_DIMENSIONS, MAX_NEGATIVE, MAX_THREADS, MAX_WINDOW
 from fastw2v.options import CALLABLE, FLAG, Option, Table, Values, real, whole
 
+# The automatic values were tuned on a corpus of this size, and scale from there.
+_TUNED_TOKENS = 17e6
+_USUAL_WINDOW = 8
+_WIDEST_WINDOW = 20
+
 RATE = real(
     "above 0. Training lowers the rate by itself: instead of a loop of 40 calls that each lower "
     "it, make one call with epochs=40",
@@ -15,7 +20,7 @@ RATE = real(
 
 SETTINGS: Table = {
     "vector_size": Option(100, whole(1, MAX_DIMENSIONS), "Dimensions of each vector."),
-    "window": Option(8, whole(1, MAX_WINDOW), "Farthest context word, on each side."),
+    "window": Option(_USUAL_WINDOW, whole(1, MAX_WINDOW), "Farthest context word, on each side."),
     "min_count": Option(
         None, whole(0), "Words seen fewer times are dropped. By default 1 to 5, by corpus size."
     ),
@@ -48,8 +53,13 @@ SETTINGS: Table = {
 
 _PATH = Values(str, "a path", lambda v: isinstance(v, str | os.PathLike))
 
-# How a run goes, as opposed to what it computes. A model does not store these.
+# What `train` lays over SETTINGS.
 RUN_OPTIONS: Table = {
+    # GloVe shares the fixed default in SETTINGS; word2vec's is left for `resolve`.
+    "window": SETTINGS["window"]._replace(
+        default=None, help="Farthest context word, on each side. By default 8 to 20, by size."
+    ),
+    # How a run goes, as opposed to what it computes. A model does not store these.
     "progress": Option(None, FLAG, "Show a progress bar. By default, only on a terminal."),
     "on_epoch": Option(None, CALLABLE, "Called after each epoch with the model and the record."),
     "checkpoint": Option(None, _PATH, "Save here after each epoch; the same call resumes from it."),
@@ -113,14 +123,17 @@ def check_together(chosen: Mapping[str, Any]) -> None:
 def resolve(chosen: Mapping[str, Any], tokens: int, earlier_tokens: int = 0) -> Settings:
     """Fill in what was left unset, for `tokens` of text after `earlier_tokens` already learnt."""
     total = tokens + earlier_tokens
-    alpha = chosen["alpha"] or _default_alpha(chosen)
+    window = _default_window(total) if chosen["sg"] else _USUAL_WINDOW
+    widening = max(1, min(window, chosen["window"] or window) / _USUAL_WINDOW)
+    alpha = chosen["alpha"] or max(_default_alpha(chosen, widening), chosen["min_alpha"] or 0)
     automatic = {
+        "window": window,
         "min_count": default_min_count(tokens),
         "negative": 0 if chosen["softmax"] else 5,
         "sample": _default_sample(total),
         "alpha": alpha,
         "min_alpha": min(1e-4, alpha),
-        "epochs": _default_epochs(total),
+        "epochs": _default_epochs(total, widening),
     }
     return Settings({**chosen, **{k: v for k, v in automatic.items() if chosen[k] is None}})
 
@@ -130,9 +143,11 @@ def default_min_count(tokens: int) -> int:
     return 1 if tokens < 10_000 else 2 if tokens < 100_000 else 3 if tokens < 1_000_000 else 5
 
 
-def _default_alpha(chosen: Mapping[str, Any]) -> float:
+def _default_alpha(chosen: Mapping[str, Any], widening: float = 1) -> float:
     # A tree's root takes every step, and a summed context every word: both want smaller ones.
-    return 0.025 if chosen["hs"] or not (chosen["sg"] or chosen["cbow_mean"]) else 0.05
+    alpha = 0.025 if chosen["hs"] or not (chosen["sg"] or chosen["cbow_mean"]) else 0.05
+    # A widened window moves its centre further at once, which overshoots on a repeated word.
+    return float(f"{alpha / widening**0.4:.2g}")
 
 
 def _default_sample(tokens: int) -> float:
@@ -140,6 +155,14 @@ def _default_sample(tokens: int) -> float:
     return 0.0 if tokens < 2_000 else float(f"{max(1e-4, 100 / tokens):.1g}")
 
 
-def _default_epochs(tokens: int) -> int:
-    # 10 for 17 million tokens, twice as many for an eighth of the text.
-    return int(min(100, max(3, round(10 * (17e6 / max(tokens, 1)) ** (1 / 3)))))
+def _default_window(tokens: int) -> int:
+    # A small corpus has few examples of each word. Skip-gram learns more from their farther
+    # neighbours than from meeting the nearest again; CBOW's mean only blurs.
+    window = round(_USUAL_WINDOW * (_TUNED_TOKENS / max(tokens, 1)) ** (1 / 4))
+    return int(min(_WIDEST_WINDOW, max(_USUAL_WINDOW, window)))
+
+
+def _default_epochs(tokens: int, widening: float) -> int:
+    # Twice the work for each token in an eighth of the text. A widened window does part of it.
+    epochs = 10 * (_TUNED_TOKENS / max(tokens, 1)) ** (1 / 3) / widening
+    return int(min(100, max(3, round(epochs))))
