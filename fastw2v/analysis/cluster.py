@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from fastw2v.analysis.directions import prepare
 from fastw2v.analysis.selection import Selection, as_vectors, listed, printable, select
 from fastw2v.extras import require
 from fastw2v.formats.atomic import StrPath
 from fastw2v.options import check_value, whole
+from fastw2v.queries import unit_rows
 from fastw2v.threads import resolve_threads
 
 SEED = whole(0, 2**32 - 1)
@@ -135,21 +137,21 @@ def cluster(
     seed, threads = check_value("seed", seed, SEED), resolve_threads(threads)
     vectors = as_vectors(vectors)
     selection = select(vectors, words)
-    return cluster_selection(selection, selection.matrix(vectors), k, seed, threads)
+    points = prepare(selection.matrix(vectors), vectors.vectors)
+    return cluster_points(selection, points, k, seed, threads)
 
 
-def cluster_selection(
-    selection: Selection, matrix: np.ndarray, k: int | None, seed: int, threads: int
+def cluster_points(
+    selection: Selection, points: np.ndarray, k: int | None, seed: int, threads: int
 ) -> Clusters:
-    if k is not None and k > len(matrix):
+    if k is not None and k > len(points):
         hint = " A names file has one name a line." if selection.aliases else ""
         raise ValueError(
-            f"k={k:,} is more than the number of words found, {len(matrix):,}. Lower k or give "
+            f"k={k:,} is more than the number of words found, {len(points):,}. Lower k or give "
             f"more words.{hint} {selection.explain_missing()}".strip()
         )
     from fastw2v.analysis import kmeans  # scikit-learn takes a second to import.
 
-    points = kmeans.prepare(matrix)
     k = k or kmeans.choose_k(points, seed)
     labels = _by_size(kmeans.partition(points, k, seed, threads))
     if (distinct := labels.max() + 1) < k:
@@ -158,7 +160,7 @@ def cluster_selection(
             f"{distinct:,}. Lower k."
         )
     centres = kmeans.centres_of(points, labels, k)
-    return Clusters(selection, labels, np.einsum("ij,ij->i", points, centres[labels]))
+    return Clusters(selection, labels, np.einsum("ij,ij->i", unit_rows(points), centres[labels]))
 
 
 def _by_size(labels: np.ndarray) -> np.ndarray:

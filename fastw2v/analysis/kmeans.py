@@ -1,7 +1,7 @@
-"""The arithmetic of `cluster`: preparing vectors, k-means by cosine, and the choice of k.
+"""The arithmetic of `cluster`: k-means by cosine, and the choice of k.
 
-For unit vectors, the cosines of a cluster's words with its centre add up to the length of the
-cluster's sum. Every search here raises the total of those lengths.
+How far a cluster's points reach along its direction adds up to the length of the cluster's sum.
+Every search here raises the total of those lengths.
 """
 
 import warnings
@@ -10,13 +10,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import silhouette_score
+from sklearn.metrics import euclidean_distances, silhouette_score
 from threadpoolctl import threadpool_limits
 
+from fastw2v.analysis.directions import MAX_LIST_WORDS
 from fastw2v.queries import unit_rows
 
 MAX_AUTOMATIC_K = 12
-MAX_THOROUGH_WORDS = 1_000
 
 _THOROUGH_RESTARTS = 100
 _QUICK_RESTARTS = 10
@@ -28,23 +28,15 @@ _SAMPLE_ROWS_A_CLUSTER = 10
 _MOST_ROUNDS = 100
 _SETTLED = 0.01  # The share of words that may still be moving when a large job stops.
 _LEAST_GAIN = 1e-6  # Below this, a move may be only rounding.
+_OWN_SHARE = 1 / 3  # Of a word's product with itself: enough for an outlier to stand alone.
 _BLOCK_SCORES = 1 << 19
-
-
-def prepare(matrix: np.ndarray) -> np.ndarray:
-    """Each word's direction from the mean of the words.
-
-    Centring comes first: scaling first would turn the words' lengths, which mostly follow their
-    counts, into differences along the direction that they all share.
-    """
-    return unit_rows(matrix - matrix.mean(axis=0, dtype=np.float64).astype(np.float32))
 
 
 def partition(points: np.ndarray, k: int, seed: int, threads: int) -> np.ndarray:
     """Each point's cluster. Identical points may leave some of the `k` numbers unused."""
     if k == 1:
         return np.zeros(len(points), int)
-    if len(points) <= MAX_THOROUGH_WORDS:
+    if len(points) <= MAX_LIST_WORDS:
         with threadpool_limits(1):
             return _search(points, k, seed)
     sample = _sample(points, max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLUSTER * k), seed)
@@ -60,8 +52,7 @@ def choose_k(points: np.ndarray, seed: int) -> int:
     sample = _sample(points, _SAMPLE_ROWS, seed)
     scores = {}
     with threadpool_limits(1):
-        distances = np.maximum(1 - sample @ sample.T, 0)
-        np.fill_diagonal(distances, 0)
+        distances = euclidean_distances(sample)
         for k in range(2, min(MAX_AUTOMATIC_K + 1, len(sample))):
             labels = _quick_fit(sample, k, seed).labels_
             if len(np.unique(labels)) == k:
@@ -99,30 +90,46 @@ def _search(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     word pulls its own centre towards it. Here a word is taken out before it chooses a cluster.
     """
     exact, random = points.astype(np.float64), np.random.RandomState(seed)
-    cosines = exact @ exact.T
+    products = exact @ exact.T
     runs = np.arange(_restarts(points, k, _THOROUGH_RESTARTS))
     starts = np.array([kmeans_plusplus(exact, k, random_state=random)[1] for _ in runs])
-    labels = cosines[starts].argmax(axis=1)
+    labels = (2 * products[starts] - products[starts, starts][:, :, None]).argmax(axis=1)
     members = labels[:, None] == np.arange(k)[:, None]
-    dots = members @ cosines  # By run, cluster and word: the cluster's sum times the word.
+    likeness, sizes = _likeness(products), members.sum(axis=2)
+    dots = members @ likeness  # By run, cluster and word: the cluster's sum times the word.
     squares = (dots * members).sum(axis=2)  # By run and cluster: the sum's squared length.
     for _ in range(_MOST_ROUNDS):
         earlier = labels.copy()
-        for word, row in enumerate(cosines):
+        for word, row in enumerate(likeness):
             old = labels[:, word].copy()
             growth = 2 * dots[:, :, word] + row[word]
             growth[runs, old] -= 2 * row[word]
             squares[runs, old] -= growth[runs, old]
             gains = _root(squares + growth) - _root(squares)
-            gains[runs, old] += _LEAST_GAIN
+            gains[runs, old] += np.where(sizes[runs, old] > 1, _LEAST_GAIN, np.inf)
             labels[:, word] = new = gains.argmax(axis=1)
             squares[runs, new] += growth[runs, new]
+            sizes[runs, old] -= 1
+            sizes[runs, new] += 1
             moved = np.flatnonzero(new != old)
             dots[moved, old[moved]] -= row
             dots[moved, new[moved]] += row
         if (labels == earlier).all():
             break
     return np.asarray(labels[_root(squares).sum(axis=1).argmax()])
+
+
+def _likeness(products: np.ndarray) -> np.ndarray:
+    """What stands in for the words' dot products.
+
+    Once words are centred, a negative product says only that two are unrelated, so all such count
+    as 0. A word's product with itself is mostly its own noise, so it is cut to its best other one.
+    """
+    likeness = np.maximum(products, 0)
+    np.fill_diagonal(likeness, _OWN_SHARE * products.diagonal())
+    np.fill_diagonal(likeness, likeness.max(axis=1))
+    means = likeness.mean(axis=1)
+    return np.asarray(likeness - means - means[:, None] + means.mean())
 
 
 def _root(squares: np.ndarray) -> np.ndarray:

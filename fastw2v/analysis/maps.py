@@ -50,9 +50,6 @@ def project(matrix: np.ndarray, method: str | None, seed: int) -> np.ndarray:
         from sklearn.manifold import TSNE
         from threadpoolctl import threadpool_limits
 
-        from fastw2v.analysis.kmeans import prepare
-
-        matrix = prepare(matrix)
         if (matrix == matrix[0]).all():
             return np.zeros((len(matrix), 2))
         with threadpool_limits(1):  # So that the map repeats.

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fastw2v.analysis.cluster import SEED, Clusters, cluster_selection, selection_of
+from fastw2v.analysis.cluster import SEED, Clusters, cluster_points, selection_of
+from fastw2v.analysis.directions import prepare
 from fastw2v.analysis.maps import WordMap, project
 from fastw2v.analysis.selection import as_vectors
 from fastw2v.extras import require
@@ -81,11 +82,13 @@ def plot(
     # A missing font is reported before the slow steps.
     fonts = artist.choose_fonts([*selection.found, title], font)
     matrix = selection.matrix(vectors)
+    points = prepare(matrix, vectors.vectors)
     clusters = (
-        words if isinstance(words, Clusters) else cluster_selection(selection, matrix, k, seed, 1)
+        words if isinstance(words, Clusters) else cluster_points(selection, points, k, seed, 1)
     )
     selection.warn_of_missing()
-    word_map = WordMap(clusters, project(matrix, method, seed), title, has_scale=method is None)
+    places = project(matrix if method is None else points, method, seed)
+    word_map = WordMap(clusters, places, title, has_scale=method is None)
     return artist.draw_map(word_map, fonts, path)
 
 

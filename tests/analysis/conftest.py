@@ -16,7 +16,7 @@ def planted():
         words = [f"{chr(97 + group)}{n}" for group, size in enumerate(sizes) for n in range(size)]
         centres = rng.standard_normal((len(sizes), dimensions)).repeat(sizes, axis=0)
         spread = centres + noise * rng.standard_normal(centres.shape)
-        return Vectors(words, spread * rng.uniform(0.6, 1.6, (len(words), 1)) + 3)
+        return Vectors(words, (spread + 2) * rng.uniform(0.1, 10, (len(words), 1)))
 
     return make
 

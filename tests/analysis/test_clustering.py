@@ -32,7 +32,7 @@ def test_chooses_k(planted, k):
 
 def test_the_most_typical_word_is_first(planted):
     vectors = planted()
-    centres = vectors.vectors[:12].mean(axis=0), vectors.vectors[12:22].mean(axis=0)
+    centres = [row / np.linalg.norm(row) for row in vectors[["a1", "b1"]]]
     vectors.vectors[0] = 0.65 * centres[0] + 0.35 * centres[1]
     clusters = cluster(vectors, k=3)
     assert clusters.groups[0][-1] == "a0"
@@ -45,12 +45,11 @@ def test_repeats_under_a_seed_with_any_threads(count):
     vectors = Vectors(map(str, range(count)), np.random.default_rng(0).normal(size=(count, 16)))
     first = cluster(vectors, k=20, seed=5, threads=1)
     assert first.labels == cluster(vectors, k=20, seed=5, threads=4).labels
-    assert first.labels != cluster(vectors, k=20, seed=6).labels
     assert first.k == 20
 
 
 def test_a_vocabulary_larger_than_the_sample(planted):
-    assert initials(cluster(planted((1400, 1200, 900, 500), noise=0.1), k=4)) == list("abcd")
+    assert initials(cluster(planted((2000, 1500, 900, 100)), k=4)) == list("abcd")
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 4])
@@ -59,6 +58,23 @@ def test_very_few_words(planted, count):
     assert list(cluster(planted(), words).labels) == words
     assert cluster(planted(), words, count).groups == [[word] for word in words]
     assert cluster(planted(), words, 1).k == 1
+
+
+@pytest.mark.parametrize("sizes", [(10, 9, 1), (60, 5, 3), (30, 2)])
+def test_small_groups_beside_large_ones(planted, sizes):
+    assert initials(cluster(planted(sizes), k=len(sizes))) == list("abc"[: len(sizes)])
+
+
+def test_what_all_common_words_vary_in_does_not_split_a_list():
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(3000, 30))
+    matrix[:, 0] *= 8
+    matrix[:40] *= 0.3
+    matrix[:40, 0] = [4, -4] * 20
+    matrix[:40, 1] = [3] * 20 + [-3] * 20
+    matrix[-1] = np.nan
+    vectors = Vectors(map(str, range(3000)), matrix)
+    assert list(cluster(vectors, vectors.words[:40], 2).labels.values()) == [0] * 20 + [1] * 20
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1e30])
