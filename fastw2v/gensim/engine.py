@@ -1,7 +1,8 @@
 """Our trainer, bound to the arrays of a gensim model."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import repeat
 from types import SimpleNamespace
 from typing import Any
@@ -11,14 +12,15 @@ from numpy.typing import NDArray
 
 from fastw2v.gensim.reading import Reader
 from fastw2v.gensim.tree import read_tree
+from fastw2v.limits import free_memory
 from fastw2v.options import check_value
 from fastw2v.text.counting import Encoded
 from fastw2v.training.runner import Runner
 from fastw2v.training.settings import SETTINGS, Settings, check_together
 from fastw2v.training.trainer import CHUNK_TOKENS, Totals, Trainer, Tree, diverged
-from fastw2v.training.weights import Matrix, Weights
+from fastw2v.training.weights import Matrix, Weights, aligned_zeros, padded_width
 
-SMALL_TEXT = 16 * CHUNK_TOKENS - 1
+SMALL_TEXT = 16_383
 """Up to this many tokens and sentences, a call costs nothing that grows with the vocabulary."""
 
 _FLAGS = ("sg", "hs", "cbow_mean", "shrink_windows")
@@ -26,6 +28,8 @@ _WHOLE = ("vector_size", "window", "negative")
 # Divergence shows first in a text's commonest words, as numbers this many times too large.
 _WATCHED_WORDS = 256
 _MOST_GROWTH = 100
+# With less text than this for each word, copying the matrices would cost more than it gains.
+_TOKENS_A_COPIED_ROW = 20
 
 
 def checked_settings(values: Mapping[str, Any]) -> Settings:
@@ -67,22 +71,21 @@ class Engine:
             self._text, self._rows = text, _rows(text, model.wv)
         rows = self._rows
 
-        seed = model.random.bytes(8)
-        if max(len(text.ids), len(text.offsets)) <= SMALL_TEXT:
-            trainer = self._load_small(model, text, weights, settings)
-            order = np.arange(-(-len(text.ids) // CHUNK_TOKENS))
-            kernel_seed = int.from_bytes(seed)
-        else:
-            locks = _locks(model.wv)
-            locks = None if locks is None or (locks == 1).all() else locks
-            trainer = self._trainer(model, text, rows, weights, settings, runner.threads, locks)
-            order, kernel_seed = trainer.shuffle(seed)
-
         watched = rows[rows >= 0][:_WATCHED_WORDS]
         ceiling = _MOST_GROWTH * np.abs(weights.inputs[watched]).max(initial=1)
         if not np.isfinite(ceiling):
             raise ValueError("model.wv.vectors has NaN or infinite values. Start from sound ones.")
-        totals = trainer.train_chunks(runner, order, kernel_seed, *rates)
+        seed = model.random.bytes(8)
+        if max(len(text.ids), len(text.offsets)) <= SMALL_TEXT:
+            trainer = self._load_small(model, text, weights, settings)
+            order = np.arange(-(-len(text.ids) // CHUNK_TOKENS))
+            totals = trainer.train_chunks(_ThisThread(1), order, int.from_bytes(seed), *rates)
+        else:
+            locks = _locks(model.wv)
+            locks = None if locks is None or (locks == 1).all() else locks
+            with _laid_out(weights, len(text.ids)) as used:
+                trainer = self._trainer(model, text, rows, used, settings, runner.threads, locks)
+                totals = trainer.train_chunks(runner, *trainer.shuffle(seed), *rates)
         if not np.abs(weights.inputs[watched]).max(initial=0) <= ceiling:
             raise diverged("alpha", settings.alpha)
         return totals
@@ -131,6 +134,13 @@ class Engine:
         )
 
 
+class _ThisThread(Runner):
+    """For a pass that is shorter than the start of a thread."""
+
+    def run(self, queue: Any, work: Callable[[int], Any], workers: int) -> list[Any]:
+        return [work(0)]
+
+
 class _SmallTexts:
     """One trainer for a series of small texts, each copied into the buffers that it reads.
 
@@ -152,6 +162,28 @@ class _SmallTexts:
         ids[: len(rows)], ids[len(rows) :] = rows + 1, 0
         self.buffers.offsets[: len(offsets)] = offsets
         self.buffers.offsets[len(offsets) :] = len(ids)
+
+
+@contextmanager
+def _laid_out(weights: Weights, tokens: int) -> Iterator[Weights]:
+    """gensim's own matrices or, where that is quicker and fits, copies that are written back.
+
+    The kernel is faster on rows that start on a cache line, as gensim's seldom do.
+    """
+    words, width = weights.inputs.shape
+    own = {name: part for name, part in weights._asdict().items() if np.ndim(part)}
+    size = 4 * len(own) * words * padded_width(width)
+    if tokens < _TOKENS_A_COPIED_ROW * words or 2 * size > free_memory():
+        yield weights
+        return
+    copies = {name: aligned_zeros(words, width) for name in own}
+    for name, copy in copies.items():
+        copy[:, :width] = own[name]
+    try:
+        yield Weights(copies["inputs"], copies.get("outputs"), copies.get("nodes"), width)
+    finally:
+        for name, copy in copies.items():
+            own[name][:] = copy[:, :width]
 
 
 def _rows(text: Encoded, vectors: Any) -> NDArray[np.int32]:

@@ -71,6 +71,14 @@ def test_many_small_calls_learn_and_share_one_trainer(monkeypatch):
     assert len(made) == 1
 
 
+def test_training_in_place_equals_training_on_aligned_copies(monkeypatch):
+    copied = Word2Vec(topics(), hs=1, **SMALL | {"epochs": 1})
+    monkeypatch.setattr(engine, "free_memory", lambda: 0)
+    in_place = Word2Vec(topics(), hs=1, **SMALL | {"epochs": 1})
+    assert np.allclose(copied.wv.vectors, in_place.wv.vectors, atol=1e-3)
+    assert np.allclose(copied.syn1, in_place.syn1, atol=1e-3)
+
+
 def test_a_small_text_keeps_its_sentences_apart():
     model = Word2Vec(S, **SMALL)
     before = model.wv.vectors.copy()
