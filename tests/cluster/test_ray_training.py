@@ -55,21 +55,21 @@ def test_one_file_is_shared_out(undisturbed):
     assert_is_whole(undisturbed)
 
 
-def test_killed_workers_change_nothing(ray, path, undisturbed, monkeypatch):
+def test_killed_workers_change_nothing(ray, path, undisturbed, monkeypatch, caplog):
     wait, waits = driver.Cluster._wait, []
 
-    def kill_then_wait(cluster, results):
+    def kill_then_wait(cluster, *results):
         waits.append(1)
-        # While counting, while training, and both while merging.
-        for number in {1: [0], 7: [1], 20: [0, 1]}.get(len(waits), []):
+        # One while counting, one in a round, and later both at once.
+        for number in {1: [0], 7: [1], 16: [0, 1]}.get(len(waits), []):
             ray.kill(cluster._workers[number], no_restart=False)
-        wait(cluster, results)
+        wait(cluster, *results)
 
     monkeypatch.setattr(driver.Cluster, "_wait", kill_then_wait)
     model = fastw2v.train(path, **RUN)
     assert_is_whole(model)
     assert np.array_equal(model.vectors, undisturbed.vectors)
-    assert len(waits) > 2 + 2 * 12, "no round was done again"
+    assert "done again" in caplog.text
 
 
 def test_a_checkpoint_resumes(path, undisturbed, tmp_path):

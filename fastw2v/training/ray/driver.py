@@ -3,7 +3,8 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
-from itertools import pairwise
+from contextlib import suppress
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from fastw2v.training.ray.merging import Update, apply, size_of
 from fastw2v.training.ray.worker import Round, Start, StateLostError, Worker
 from fastw2v.training.runner import Runner
 from fastw2v.training.settings import Settings
-from fastw2v.training.trainer import CHUNK_TOKENS, Totals
+from fastw2v.training.trainer import Totals
 from fastw2v.training.weights import Weights
 from fastw2v.vocabulary import Vocabulary
 
@@ -27,6 +28,8 @@ MAX_ROUNDS = 32
 MAX_WIDTH = 2048
 
 _POLL_SECONDS = 1.0
+# A worker's least text for a round of its own.
+_ROUND_TOKENS = 1024
 
 log = logging.getLogger("fastw2v.ray")
 
@@ -52,12 +55,12 @@ def train_on_ray(
         cluster.stop()
 
 
-def round_bounds(workers: int, chunks: int, is_first_epoch: bool) -> list[float]:
-    """Where an epoch is cut into rounds, as shares of it. `chunks` is the largest share's size."""
-    rounds = min(max(3, 2 * workers - 1), MAX_ROUNDS, chunks)
+def round_bounds(workers: int, most: int, is_first_epoch: bool) -> list[float]:
+    """Where an epoch is cut into at most `most` rounds, as shares of it."""
+    rounds = min(max(2, 2 * workers - 2), MAX_ROUNDS, most)
     if is_first_epoch:
         # Replicas that grow apart from the random start cannot be added up, so they meet sooner.
-        return list(np.linspace(0, 1, min(2 * rounds, chunks) + 1) ** 2)
+        return list(np.linspace(0, 1, min(2 * rounds, most) + 1) ** 2)
     return list(np.linspace(0, 1, rounds + 1))
 
 
@@ -99,9 +102,9 @@ class Cluster:
         return self
 
     def train_epoch(self, runner: Runner, epoch: int, seed: Iterable[int]) -> Totals:
-        chunks = -(-max(self._text.tokens) // CHUNK_TOKENS)
+        most = -(-max(self._text.tokens) // _ROUND_TOKENS)
         seed, totals = tuple(seed), []
-        for start, stop in pairwise(round_bounds(len(self._active), chunks, epoch == 0)):
+        for start, stop in pairwise(round_bounds(len(self._active), most, epoch == 0)):
             totals.append(self._complete(Round(epoch, start, stop, seed)))
             runner.show(stop)
         self._catch_up()
@@ -127,7 +130,7 @@ class Cluster:
         ]
         self._catch_up()  # While the workers train.
         totals, *sent = zip(*trained, strict=True)
-        self._wait(list(totals))
+        self._wait(list(totals), *chain(*sent))
         reports = self._ray.get(list(totals))
         merged = [w.merge.remote(stretch, *rows) for w, rows in zip(workers, sent, strict=True)]
         self._wait(merged)
@@ -152,14 +155,22 @@ class Cluster:
         ]
         self._wait(begun)
 
-    def _wait(self, results: list[Any]) -> None:
-        """Wait for all, but raise the first error at once, as the worker raised it."""
+    def _wait(self, results: list[Any], *companions: Any) -> None:
+        """Wait for all, but raise the first error at once, as the worker raised it.
+
+        `companions` are further results of the same calls, which stay where they are.
+        """
         ray, had_room = self._ray, time.monotonic()
         while results:
             done, results = ray.wait(results, timeout=_POLL_SECONDS)
             try:
                 ray.get(done)
             except ray.exceptions.RayTaskError as error:
+                # Ray would print each copy of the error that nobody asked for.
+                ray.wait(results, num_returns=len(results) or 1, timeout=_POLL_SECONDS)
+                for result in (*results, *companions):
+                    with suppress(ray.exceptions.RayError):
+                        ray.get(result, timeout=0)
                 raise error.cause from None
             except (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError) as error:
                 raise _kept_dying() from error
