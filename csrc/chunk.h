@@ -35,8 +35,36 @@ static int gather_context(const fw_job *job, int64_t token, int64_t limit, int d
     return found;
 }
 
+/* A row that stands in a tile k times takes k steps from one score, which overshoots when k times
+ * the rate passes this. Refrains, tables and lists of ids do that. */
+#define MOST_REPEATED_RATE 0.25
+
+/* Gives the windows that repeat their words smaller tiles. Rows first..last-1 are the chunk's. */
+static void limit_repeats(fw_worker *worker, int first, int end, int last, double rate) {
+    const fw_job *job = &worker->job;
+    const int safe = (int)(MOST_REPEATED_RATE / fmax(rate * job->noise_repeats, 1e-3));
+    if (!job->skip_gram || safe >= FW_MIN(2 * job->window, TILE_INPUTS))
+        return;
+    const int32_t *rows = worker->rows;
+    int32_t *repeats = worker->repeats; /* how many rows before each one repeat a recent row */
+    int32_t last_seen[256];
+    for (int i = 0; i < 256; i++)
+        last_seen[i] = first;
+    repeats[first] = 0;
+    for (int t = first; t < last; t++) {
+        const int seen = last_seen[rows[t] & 255];
+        repeats[t + 1] = repeats[t] + ((rows[seen] == rows[t]) & (t - seen < TILE_INPUTS));
+        last_seen[rows[t] & 255] = t;
+    }
+    for (int t = job->window; t < end; t++) {
+        fw_reach *reach = &worker->reach[t];
+        if (repeats[t + reach->after + 1] - repeats[t - reach->before] >= safe)
+            reach->tile_inputs = (uint16_t)FW_MAX(1, safe / 2);
+    }
+}
+
 /* Subsamples the chunk into the worker's arrays. Returns the index after the last centre. */
-static int read_chunk(fw_worker *worker, int64_t chunk) {
+static int read_chunk(fw_worker *worker, int64_t chunk, double rate) {
     const fw_job *job = &worker->job;
     const int window = job->window;
     const int64_t begin = chunk * job->chunk_tokens;
@@ -75,8 +103,10 @@ static int read_chunk(fw_worker *worker, int64_t chunk) {
             int radius = worker->reach[t].before;
             worker->reach[t].before = (uint16_t)FW_MIN(radius, t - low);
             worker->reach[t].after = (uint16_t)FW_MIN(radius, last - 1 - t);
+            worker->reach[t].tile_inputs = TILE_INPUTS;
         }
     }
+    limit_repeats(worker, first, end, last, rate);
     const fw_addresses addresses = fw_addresses_of(worker, FW_INPUTS);
     float **inputs = worker->inputs;
     for (int t = first; t < last; t++)

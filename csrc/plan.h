@@ -55,7 +55,7 @@ static void decode_outputs(fw_worker *worker, int count) {
  * than one tile holds, they give worse vectors. */
 FW_INLINE int tiles_of(fw_reach reach, int skip_gram) {
     const int size = reach.before + reach.after;
-    return skip_gram ? (size + TILE_INPUTS - 1) / TILE_INPUTS : size > 0;
+    return skip_gram && size > reach.tile_inputs ? 1 + (size - 1) / reach.tile_inputs : size > 0;
 }
 
 /* Plans from centre `first` until the list is full. Returns the centre after the last planned. */

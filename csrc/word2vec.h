@@ -68,8 +68,8 @@ FW_INLINE void train_centres(fw_worker *worker, int first, int end, double rate,
             continue;
         gather_window(worker, at, scratch, has_factors);
         const int predictions = skip_gram ? size : 1;
-        for (int done = 0; done < predictions; done += TILE_INPUTS) {
-            const int m = FW_MIN(predictions - done, TILE_INPUTS);
+        for (int done = 0, m; done < predictions; done += m) {
+            m = skip_gram ? FW_MIN(size - done, worker->reach[at].tile_inputs) : 1;
             const tile t = {
                 .inputs = skip_gram ? scratch->window + done : &scratch->mean,
                 .outputs = worker->outputs + planned,
@@ -121,10 +121,10 @@ static int train_word2vec(fw_worker *worker, int64_t most) {
             merge_hot_rows(worker);
             return 0;
         }
-        const int end = read_chunk(worker, job->queue->order[turn]);
-        const int centres = end - job->window;
         const double per_turn = (job->last_rate - job->first_rate) / (double)job->queue->length;
         const double rate = job->first_rate + per_turn * (double)turn;
+        const int end = read_chunk(worker, job->queue->order[turn], rate);
+        const int centres = end - job->window;
         const double slope = per_turn / FW_MAX(centres, 1);
         for (int first = job->window, next; first < end && !job->queue->stopped; first = next) {
             next = job->softmax ? end : plan_outputs(worker, first, end);

@@ -23,13 +23,14 @@ static void *take(uintptr_t *cursor, int64_t count, size_t item_size) {
 static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor) {
     int64_t kept = job->chunk_tokens + 2 * job->window + INPUT_LOOKAHEAD + COPY_BLOCK;
     int64_t per_tile = job->softmax ? job->vocabulary : job->longest_path + job->negative + 1;
-    int64_t tiles = job->softmax ? 1 : 2 * job->window / TILE_INPUTS + 2;
+    int64_t tiles = job->softmax || !job->skip_gram ? 1 : 2 * job->window + 1;
     int64_t planned = PLAN_OUTPUTS + tiles * per_tile + COPY_BLOCK + TILE_LOOKAHEAD;
     int64_t window = 2 * job->window + COPY_BLOCK;
 
     worker->rows = take(&cursor, kept, sizeof *worker->rows);
     worker->inputs = take(&cursor, kept, sizeof *worker->inputs);
     worker->reach = take(&cursor, kept, sizeof *worker->reach);
+    worker->repeats = take(&cursor, kept, sizeof *worker->repeats);
     worker->outputs = take(&cursor, planned, sizeof *worker->outputs);
     worker->signs = take(&cursor, planned, sizeof *worker->signs);
     worker->output_counts = take(&cursor, kept, sizeof *worker->output_counts);

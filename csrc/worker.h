@@ -49,6 +49,7 @@ typedef struct {
     int32_t skip_gram, cbow_mean, window, shrink_windows, softmax;
     int32_t negative;
     fw_noise noise;
+    float noise_repeats;        /* how often one word stands among a tile's negatives, at least 1 */
     const int64_t *path_starts; /* NULL without a tree */
     const int32_t *path_steps;
     int32_t longest_path;
@@ -70,6 +71,7 @@ typedef struct {
 
 typedef struct {
     uint16_t before, after;
+    uint16_t tile_inputs; /* how many of these words one tile may take */
 } fw_reach;
 
 /* One centre's context, and its tile's cells. */
@@ -87,6 +89,7 @@ typedef struct {
     int32_t *rows;
     float **inputs;
     fw_reach *reach;
+    int32_t *repeats;
 
     /* The outputs of the next few centres, one after another. */
     float **outputs;

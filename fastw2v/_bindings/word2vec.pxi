@@ -44,6 +44,7 @@ cdef extern from "dispatch.h" nogil:
         const float *locks
         int32_t skip_gram, cbow_mean, window, shrink_windows, softmax, negative
         fw_noise noise
+        float noise_repeats
         const int64_t *path_starts
         const int32_t *path_steps
         int32_t longest_path, chunk_tokens, merge_positions
@@ -76,12 +77,14 @@ cdef class NoiseTable:
     cdef uint32_t[:, ::1] table
     cdef uint32_t[::1] starts
     cdef int64_t words
+    cdef double top_share
 
     def __cinit__(self, const double[::1] weights not None):
         values = numpy.asarray(weights)
         self.words = len(values)
         insist(0 < self.words < MOST_ROWS and values.min() >= 0 and 0 < values.sum() < numpy.inf,
                "the weights of the negative samples must be finite, and not all zero")
+        self.top_share = values.max() / values.sum()
         starts = numpy.flatnonzero(numpy.r_[True, values[1:] != values[:self.words - 1], True])
         cdef double[::1] run_weights = values[starts[:len(starts) - 1]] * numpy.diff(starts)
         self.starts = starts.astype(numpy.uint32)
@@ -183,6 +186,7 @@ cdef class Word2VecJob:
             insist(noise is not None and noise.words == job.vocabulary,
                    "each word needs a share of the negative samples")
             job.noise = noise.noise
+        job.noise_repeats = max(1, negative * noise.top_share) if negative else 1
         if tree is not None:
             self.bind_matrix(FW_NODES, nodes, hot[2])
             self.bind_tree(tree[0], tree[1])

@@ -31,7 +31,8 @@ class Segmenter:
         usual = tuple(entry for entry in recipe.user_words if _IN_DICTIONARY.fullmatch(entry[0]))
         self._cut = _load(recipe.library, usual)
         unusual = set(recipe.user_words) - set(usual)
-        self._tokens = {word: word.replace(" ", "_") for word, count in unusual if count != 0}
+        pieces = (word.split() for word, count in unusual if count != 0)
+        self._tokens = {" ".join(parts): "_".join(parts) for parts in pieces if parts}
         self._tokens.update(recipe.names)
         self._names = _name_pattern(self._tokens) if self._tokens else None
 

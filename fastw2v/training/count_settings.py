@@ -8,9 +8,10 @@ from fastw2v.training.settings import SETTINGS, Settings, default_min_count
 
 _POSITIVE = real("a number above 0", lambda value: value > 0)
 _EXPONENT = real("a number from 0 to 1", lambda power: 0 <= power <= 1)
+_WINDOW = SETTINGS["window"]._replace(help="Farthest context word, on each side.")
 
 COOCCURRENCE_SETTINGS: Table = {
-    "window": SETTINGS["window"]._replace(default=5),
+    "window": _WINDOW._replace(default=5),
     "min_count": SETTINGS["min_count"],
     "max_final_vocab": SETTINGS["max_final_vocab"],
     "weighted": Option(False, FLAG, "A pair at distance d counts 1/d instead of 1."),
@@ -20,7 +21,7 @@ COOCCURRENCE_SETTINGS: Table = {
 GLOVE_SETTINGS: Table = {
     "vector_size": SETTINGS["vector_size"],
     **COOCCURRENCE_SETTINGS,
-    "window": SETTINGS["window"],
+    "window": _WINDOW._replace(default=8),
     "weighted": COOCCURRENCE_SETTINGS["weighted"]._replace(default=True),
     "x_max": Option(
         None, _POSITIVE, "Pairs this frequent weigh fully. By default 1 to 10, by corpus size."

@@ -20,7 +20,11 @@ RATE = real(
 
 SETTINGS: Table = {
     "vector_size": Option(100, whole(1, MAX_DIMENSIONS), "Dimensions of each vector."),
-    "window": Option(_USUAL_WINDOW, whole(1, MAX_WINDOW), "Farthest context word, on each side."),
+    "window": Option(
+        None,
+        whole(1, MAX_WINDOW),
+        "Farthest context word, on each side. By default 8 to 20, by size.",
+    ),
     "min_count": Option(
         None, whole(0), "Words seen fewer times are dropped. By default 1 to 5, by corpus size."
     ),
@@ -53,13 +57,8 @@ SETTINGS: Table = {
 
 _PATH = Values(str, "a path", lambda v: isinstance(v, str | os.PathLike))
 
-# What `train` lays over SETTINGS.
+# How a run goes, as opposed to what it computes. A model does not store these.
 RUN_OPTIONS: Table = {
-    # GloVe shares the fixed default in SETTINGS; word2vec's is left for `resolve`.
-    "window": SETTINGS["window"]._replace(
-        default=None, help="Farthest context word, on each side. By default 8 to 20, by size."
-    ),
-    # How a run goes, as opposed to what it computes. A model does not store these.
     "progress": Option(None, FLAG, "Show a progress bar. By default, only on a terminal."),
     "on_epoch": Option(None, CALLABLE, "Called after each epoch with the model and the record."),
     "checkpoint": Option(None, _PATH, "Save here after each epoch; the same call resumes from it."),
@@ -146,7 +145,7 @@ def default_min_count(tokens: int) -> int:
 def _default_alpha(chosen: Mapping[str, Any], widening: float = 1) -> float:
     # A tree's root takes every step, and a summed context every word: both want smaller ones.
     alpha = 0.025 if chosen["hs"] or not (chosen["sg"] or chosen["cbow_mean"]) else 0.05
-    # A widened window moves its centre further at once, which overshoots on a repeated word.
+    # A widened window takes more steps at each word, and the vectors come out steadier with less.
     return float(f"{alpha / widening**0.4:.2g}")
 
 

@@ -206,6 +206,13 @@ def test_the_default_rate_learns_at_odd_settings(topics, purity, mode, options):
     assert purity(fastw2v.train(text, min_count=1, sample=0, **options, **mode)) > 0.8
 
 
+@pytest.mark.parametrize("options", [{}, {"window": 8, "alpha": 0.05}, {"negative": 15}], ids=str)
+def test_a_refrain_does_not_overshoot(kernel, topics, options):
+    for text in ([["a"] * 900 + ["b"] * 50], list(topics)[:500] + [["ha"] * 60] * 20):
+        model = fastw2v.train(text, sample=0, vector_size=20, epochs=10, **options)
+        assert np.linalg.norm(model.vectors, axis=1).max() < 15
+
+
 def test_many_negatives_do_not_diverge_on_few_words(foxes):
     history = fastw2v.train(foxes, negative=100).history
     assert history[-1].loss < history[0].loss

@@ -45,6 +45,7 @@ static double run_word2vec(const fw_kernel *kernel, float *numbers, int mode, in
                   .softmax = mode & SOFTMAX,
                   .negative = mode & SOFTMAX ? 0 : 5,
                   .noise = {&one_run, run_starts, 1},
+                  .noise_repeats = 30,
                   .path_starts = mode & TREE ? starts : NULL,
                   .path_steps = steps,
                   .longest_path = WORDS,
