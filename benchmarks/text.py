@@ -17,19 +17,11 @@ from gensim.models.phrases import Phrases
 from gensim.utils import simple_preprocess
 
 import fastw2v
+from benchmarks.engine import MODES
 from benchmarks.harness import interleave, print_table
 from fastw2v.text import chinese, segmenting
 
-SETTINGS = {
-    "sg": 1,
-    "vector_size": 100,
-    "window": 5,
-    "negative": 5,
-    "min_count": 5,
-    "sample": 1e-3,
-    "alpha": 0.025,
-    "epochs": 5,
-}
+SETTINGS = MODES["skip-gram"]
 Row = list[str]
 
 

@@ -37,8 +37,6 @@
 #define fw_fetch_add(counter, amount) _InterlockedExchangeAdd64((counter), (amount))
 #endif
 
-#define fw_prefetch_read fw_prefetch
-
 /* Floats in a cache line. */
 #define FW_LINE 16
 

@@ -75,8 +75,8 @@ static int32_t add_windows(const fw_pair_job *job, const fw_stretch *stretch, in
     const double *weights = job->weights;
     for (int32_t i = stretch->starts[row]; i < end && !queue->stopped; i++) {
         const int32_t ahead = places[i + FW_PLACES_AHEAD], *centre = text + places[i];
-        fw_prefetch_read(text + FW_MAX(0, ahead - near));
-        fw_prefetch_read(text + ahead + near);
+        fw_prefetch(text + FW_MAX(0, ahead - near));
+        fw_prefetch(text + ahead + near);
         found = add_side(centre, -1, window, weights, tally->sums, tally->touched, found);
         if (symmetric)
             found = add_side(centre, 1, window, weights, tally->sums, tally->touched, found);

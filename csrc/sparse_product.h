@@ -23,7 +23,7 @@ FW_INLINE int64_t multiply_panel(const fw_product_job *job, int64_t first, const
             FW_UNROLL
             for (int v = 0; v < vectors; v++) {
                 if (v * LANES % FW_LINE == 0)
-                    fw_prefetch_read(coming + v * LANES);
+                    fw_prefetch(coming + v * LANES);
                 sums[v] = v_fma(value, v_load(other + v * LANES), sums[v]);
             }
         }

@@ -1,7 +1,9 @@
 """How many threads to use."""
 
 import os
+from functools import cache
 
+from fastw2v import cgroups
 from fastw2v.limits import MAX_THREADS
 from fastw2v.options import Option, Values, check_value, is_whole
 
@@ -17,10 +19,15 @@ THREADS = Option(
 
 
 def usable_cores() -> int:
-    """The cores that this process may run on."""
+    """The cores that this process may run on, and that its container's quota pays for."""
     if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
+        return min([len(os.sched_getaffinity(0)), *_quotas()])
     return os.cpu_count() or 1
+
+
+@cache
+def _quotas() -> list[int]:
+    return cgroups.core_limits()
 
 
 def resolve_threads(threads: int | None) -> int:

@@ -133,6 +133,6 @@ def check_loss(totals: Totals, words: int, settings: Settings) -> None:
 
 def diverged(name: str, rate: float) -> ValueError:
     return ValueError(
-        f"Training diverged: the learning rate {name}={rate:g} is too high. "
+        f"Training diverged: the rate {name}={rate:g} is too high. "
         f"Lower {name}, to {min(0.025, rate / 2):g} for example."
     )

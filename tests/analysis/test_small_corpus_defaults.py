@@ -1,8 +1,8 @@
 import pytest
 
-from fastw2v.training.settings import RUN_OPTIONS, SETTINGS, resolve
+from fastw2v.training.settings import SETTINGS, resolve
 
-UNSET = {name: (SETTINGS | RUN_OPTIONS)[name].default for name in SETTINGS}
+UNSET = {name: option.default for name, option in SETTINGS.items()}
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 import fastw2v
 from benchmarks.simulation import train_interleaved
-from fastw2v import limits
+from fastw2v import cgroups
 from fastw2v.training.settings import resolve
 from fastw2v.training.trainer import Trainer
 
@@ -277,7 +277,26 @@ def test_a_containers_limit_counts(tmp_path, monkeypatch, membership, file):
     (tmp_path / file).parent.mkdir(parents=True)
     (tmp_path / file).write_text("50000000\n")
     (tmp_path / "membership").write_text(membership)
-    monkeypatch.setattr(limits, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(limits, "_MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(cgroups, "_ROOT", tmp_path)
+    monkeypatch.setattr(cgroups, "_MEMBERSHIP", tmp_path / "membership")
     with pytest.raises(MemoryError, match="lower vector_size"):
         fastw2v.train([list(map(str, range(5_000)))], vector_size=1_000)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="control groups")
+@pytest.mark.parametrize(
+    ("membership", "files", "cores"),
+    [
+        ("0::/", {"cpu.max": "150000 100000"}, [2]),
+        ("0::/", {"cpu.max": "max 100000"}, []),
+        ("3:cpu,cpuacct:/", {"cpu/cpu.cfs_quota_us": "50", "cpu/cpu.cfs_period_us": "100"}, [1]),
+        ("3:cpu,cpuacct:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, []),
+    ],
+)
+def test_a_containers_quota_is_read_as_cores(tmp_path, monkeypatch, membership, files, cores):
+    (tmp_path / "cpu").mkdir()
+    for name, text in (files | {"membership": membership}).items():
+        (tmp_path / name).write_text(text + "\n")
+    monkeypatch.setattr(cgroups, "_ROOT", tmp_path)
+    monkeypatch.setattr(cgroups, "_MEMBERSHIP", tmp_path / "membership")
+    assert cgroups.core_limits() == cores

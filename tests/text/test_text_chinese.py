@@ -115,4 +115,4 @@ def test_user_dict_needs_a_segmenter():
 @pytest.mark.parametrize("space", ["\t", "\u3000", "\x85", "  "])
 def test_a_user_word_may_hold_any_space(space):
     options = {"tokenizer": "rjieba", "user_dict": [f"Edu{space}认证 20"]}
-    assert fastw2v.tokenize(f"通过Edu{space}认证", **options) == ["通过", "Edu_认证"]
+    assert tokenize(f"通过Edu{space}认证", **options) == ["通过", "Edu_认证"]
