@@ -31,6 +31,7 @@ SANITIZED_TESTS = engine/test_kernel_steps.py engine/test_kernel_tables.py engin
 sanitize: $(VENV)/dev-installed
 	CFLAGS="$(SANITIZERS)" FASTW2V_OPTIMIZATION="-O1 -g1" \
 		$(BIN)/python setup.py -q build -b build/sanitized --build-lib build/sanitized/lib
+	nm -D build/sanitized/lib/$(CORE) | grep -q __asan_report
 	cd build/sanitized/lib && PYTHONPATH="$$PWD:$(CURDIR)" PYTHONMALLOC=malloc \
 		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
