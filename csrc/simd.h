@@ -175,6 +175,16 @@ FW_INLINE void v_store_part(float *p, vec a, int count) {
 #define V_KEEP(value) (void)(value)
 #endif
 
+/* row + d, hidden from GCC, which would else keep d + k in a register for each vector k of a strip.
+ */
+FW_INLINE float *strip_at(float *row, ptrdiff_t d) {
+    row += d;
+#ifdef __GNUC__
+    __asm__("" : "+r"(row));
+#endif
+    return row;
+}
+
 /* Loads and stores of `count` floats, for loop bodies that serve both whole vectors and a tail. */
 FW_INLINE vec v_get(const float *p, int count) {
     return count == LANES ? v_load(p) : v_load_part(p, count);

@@ -142,17 +142,18 @@ FW_INLINE void update_strip(const tile *t, int i, const int rows, ptrdiff_t d, c
     vec inputs[HELD_VECTORS], changes[HELD_VECTORS], steps[HELD_INPUTS];
     FW_UNROLL
     for (int k = 0; k < rows * vectors; k++) {
-        inputs[k] = v_get(t->inputs[i + k / vectors] + d + k % vectors * LANES, count);
+        inputs[k] = v_get(strip_at(t->inputs[i + k / vectors], d) + k % vectors * LANES, count);
         changes[k] = v_set(0);
     }
     for (int j = 0; j < t->n; j++) {
         const float *cells = cell_block(t, j & -TILE_COLUMNS) + (j & (TILE_COLUMNS - 1));
-        float *output = t->outputs[j] + d;
+        float *output = strip_at(t->outputs[j], d);
         /* Spread over the step, the prefetches never fill the queue of misses. */
         if (i == 0) {
+            const float *coming = strip_at(t->outputs[j + TILE_LOOKAHEAD], d);
             FW_UNROLL
             for (int k = 0; k < vectors * LANES; k += FW_LINE)
-                fw_prefetch_far(t->outputs[j + TILE_LOOKAHEAD] + d + k);
+                fw_prefetch_far(coming + k);
         }
         FW_UNROLL
         for (int r = 0; r < rows; r++)
@@ -174,7 +175,7 @@ FW_INLINE void update_strip(const tile *t, int i, const int rows, ptrdiff_t d, c
     for (int first = i; first < i + fan; first++) {
         FW_UNROLL
         for (int r = 0; r < rows; r++) {
-            float *target = t->targets[first + r] + d;
+            float *target = strip_at(t->targets[first + r], d);
             if (t->factors)
                 add_strip(target, changes + r * vectors, &t->factors[first + r], vectors, count);
             else

@@ -16,15 +16,15 @@ FW_INLINE void sum_strip(float *sum, float *const *rows, int size, float scale, 
     vec sums[LONGEST_STRIP];
     FW_UNROLL
     for (int v = 0; v < vectors; v++)
-        sums[v] = v_get(rows[0] + d + v * LANES, count);
+        sums[v] = v_get(strip_at(rows[0], d) + v * LANES, count);
     for (int i = 1; i < size; i++) {
         FW_UNROLL
         for (int v = 0; v < vectors; v++)
-            sums[v] = v_add(sums[v], v_get(rows[i] + d + v * LANES, count));
+            sums[v] = v_add(sums[v], v_get(strip_at(rows[i], d) + v * LANES, count));
     }
     FW_UNROLL
     for (int v = 0; v < vectors; v++)
-        v_store(sum + d + v * LANES, v_mul(sums[v], v_set(scale)));
+        v_store(strip_at(sum, d) + v * LANES, v_mul(sums[v], v_set(scale)));
 }
 
 /* Copies the inputs around centre `at`, and their factors if they have any. */
