@@ -82,7 +82,7 @@ def compare(words: list[str], folder: Path, arguments: Any, sg: int, case: Any) 
 
 def main() -> None:
     parser = corpus_parser(__doc__)
-    parser.add_argument("--tokens", type=int, default=2_000_000)
+    parser.add_argument("--tokens", type=int, default=1_000_000)
     parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--only", nargs="+", default=[case[0] for case in CASES])
     arguments = parser.parse_args()
