@@ -18,7 +18,7 @@ lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/cython-lint fastw2v/_core.pyx fastw2v/_bindings/*.pxi
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint fastw2v/_core.pyx fastw2v/_bindings/*.pxi
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 
 api: $(CORE) $(VENV)/dev-installed

@@ -40,7 +40,7 @@ def hot_rows(
 
     def heats(cells: NDArray[np.float64]) -> NDArray[np.float32]:
         heat = (cells * CURVATURE).astype(np.float32)
-        settled = np.minimum(1, heat * settings.alpha * MERGE_POSITIONS)
+        settled = np.minimum(1, heat * min(1, settings.alpha) * MERGE_POSITIONS)
         can_afford = (heat * summed_rate >= SPARE) | ((workers - 1) * settled <= 1)
         return heat[np.logical_and.accumulate(can_afford)]
 
