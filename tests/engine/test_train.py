@@ -127,7 +127,9 @@ def test_loss_is_per_epoch_whatever_the_threads(topics):
         for threads in (1, 4)
     )
     assert one[0] > one[2] > 0
-    assert four == pytest.approx(one, rel=0.1)
+    # Merged hot rows start more slowly, by an amount that depends on how the threads interleave.
+    assert four[0] == pytest.approx(one[0], rel=0.4)
+    assert four[1:] == pytest.approx(one[1:], rel=0.1)
 
 
 def test_the_rate_falls_once_over_the_run(foxes, monkeypatch):
