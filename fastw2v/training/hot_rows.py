@@ -3,7 +3,7 @@
 All threads write the commonest words and the top of the tree at nearly every step, and those cache
 lines would bounce between the cores. Private copies end that, at a price: where the merge has to
 average (see csrc/hot_rows.h), a row learns as if from one thread's share of the text. So only rows
-with examples to spare are copied, and those whose changes the merge would at most halve.
+with examples to spare are copied.
 """
 
 import numpy as np
@@ -40,9 +40,7 @@ def hot_rows(
 
     def heats(cells: NDArray[np.float64]) -> NDArray[np.float32]:
         heat = (cells * CURVATURE).astype(np.float32)
-        settled = np.minimum(1, heat * min(1, settings.alpha) * MERGE_POSITIONS)
-        can_afford = (heat * summed_rate >= SPARE) | ((workers - 1) * settled <= 1)
-        return heat[np.logical_and.accumulate(can_afford)]
+        return heat[np.minimum.accumulate(heat) * summed_rate >= SPARE]
 
     inputs = heats(centres * context * (1 + negative + settings.hs * np.log2(words)))
     outputs = heats((centres + negative * noise[:most]) * sharers)
