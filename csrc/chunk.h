@@ -2,19 +2,28 @@
 #ifndef FW_CHUNK_H
 #define FW_CHUNK_H
 
+#include "simd.h"
 #include "worker.h"
 
-/* The last sentence that starts at or before `token`. */
+/* The last sentence that starts at or before `token`. Each probe misses the cache, so seven go out
+ * at a time. */
 static int64_t sentence_of(const fw_job *job, int64_t token) {
-    int64_t low = 0, high = job->sentences;
-    while (high - low > 1) {
-        int64_t middle = low + (high - low) / 2;
-        if (job->offsets[middle] <= token)
-            low = middle;
-        else
-            high = middle;
+    int64_t low = 0;
+    for (int64_t span = job->sentences; span > 1;) {
+        int64_t passed = 0;
+        span = (span + 7) / 8;
+        for (int k = 1; k < 8; k++)
+            passed += job->offsets[FW_MIN(low + k * span, job->sentences)] <= token;
+        low += passed * span;
     }
     return low;
+}
+
+FW_INLINE void prefetch_chunk(const fw_job *job, int64_t chunk) {
+    const int64_t begin = chunk * job->chunk_tokens;
+    const int64_t end = FW_MIN(begin + job->chunk_tokens + FW_LINE, job->offsets[job->sentences]);
+    for (int64_t token = FW_MAX(begin - FW_LINE, 0); token < end; token += FW_LINE)
+        fw_prefetch_far(job->ids + token);
 }
 
 FW_INLINE int is_kept(fw_word_use word, uint64_t bits) {
@@ -43,7 +52,7 @@ static int gather_context(const fw_job *job, int64_t token, int64_t limit, int d
 static void limit_repeats(fw_worker *worker, int first, int end, int last, double rate) {
     const fw_job *job = &worker->job;
     const int safe = (int)(MOST_REPEATED_RATE / fmax(rate * job->noise_repeats, 1e-3));
-    if (!job->skip_gram || safe >= FW_MIN(2 * job->window, TILE_INPUTS))
+    if (safe >= FW_MIN(2 * job->window, TILE_INPUTS))
         return;
     const int32_t *rows = worker->rows;
     int32_t *repeats = worker->repeats; /* how many rows before each one repeat a recent row */
@@ -57,9 +66,8 @@ static void limit_repeats(fw_worker *worker, int first, int end, int last, doubl
         last_seen[rows[t] & 255] = t;
     }
     for (int t = job->window; t < end; t++) {
-        fw_reach *reach = &worker->reach[t];
-        if (repeats[t + reach->after + 1] - repeats[t - reach->before] >= safe)
-            reach->tile_inputs = (uint16_t)FW_MAX(1, safe / 2);
+        if (repeats[t + worker->after[t] + 1] - repeats[t - worker->before[t]] >= safe)
+            worker->tile_inputs[t] = FW_MAX(1, safe / 2);
     }
 }
 
@@ -72,8 +80,10 @@ static int read_chunk(fw_worker *worker, int64_t chunk, double rate) {
     const int32_t *ids = job->ids + begin;
     const fw_word_use *words = job->words;
     int32_t *rows = worker->rows;
+    int32_t *before = worker->before, *after = worker->after, *tile_inputs = worker->tile_inputs;
     uint64_t *bits = worker->bits;
 
+    const uint32_t choices = job->shrink_windows ? (uint32_t)window : 1;
     const uint64_t seed = job->seed;
     for (int i = 0; i < length; i++)
         bits[i] = fw_random(seed, (uint64_t)(begin + i));
@@ -88,8 +98,7 @@ static int read_chunk(fw_worker *worker, int64_t chunk, double rate) {
         for (; i < stop; i++) {
             fw_word_use word = words[ids[i]];
             rows[end] = word.row;
-            worker->reach[end].before =
-                (uint16_t)(job->shrink_windows ? 1 + fw_below(bits[i], window) : (uint32_t)window);
+            before[end] = window - (int32_t)fw_below(bits[i], choices);
             known += word.row >= 0;
             end += is_kept(word, bits[i]);
         }
@@ -100,10 +109,10 @@ static int read_chunk(fw_worker *worker, int64_t chunk, double rate) {
         if (end > start && to > begin + length)
             last += gather_context(job, begin + length, to, 1, rows + end);
         for (int t = start; t < end; t++) {
-            int radius = worker->reach[t].before;
-            worker->reach[t].before = (uint16_t)FW_MIN(radius, t - low);
-            worker->reach[t].after = (uint16_t)FW_MIN(radius, last - 1 - t);
-            worker->reach[t].tile_inputs = TILE_INPUTS;
+            const int radius = before[t];
+            before[t] = FW_MIN(radius, t - low);
+            after[t] = FW_MIN(radius, last - 1 - t);
+            tile_inputs[t] = TILE_INPUTS;
         }
     }
     limit_repeats(worker, first, end, last, rate);
@@ -111,6 +120,8 @@ static int read_chunk(fw_worker *worker, int64_t chunk, double rate) {
     float **inputs = worker->inputs;
     for (int t = first; t < last; t++)
         inputs[t] = fw_row(addresses, (uint32_t)rows[t]);
+    for (int t = first; t < FW_MIN(last, 2 * window + INPUT_LOOKAHEAD); t++)
+        prefetch_row(inputs[t], job->width);
     worker->totals.tokens += known;
     worker->totals.positions += end - window;
     return end;

@@ -10,7 +10,9 @@
 #define FW_ARM 1
 #endif
 
-/* fw_prefetch_far fills only the second cache, which can wait for more lines at once. */
+/* fw_prefetch_far fills only the second cache, which can wait for more lines at once.
+ * fw_keep_in_memory stops GCC from working out, and spilling, all that follows from an object's
+ * fields for every branch of a loop. */
 #if defined(__GNUC__) || defined(__clang__)
 #define FW_INLINE static inline __attribute__((always_inline))
 #define FW_NOINLINE static __attribute__((noinline))
@@ -21,6 +23,7 @@
 #endif
 #define fw_prefetch(address) __builtin_prefetch((address), 0, 3)
 #define fw_prefetch_far(address) __builtin_prefetch((address), 0, 2)
+#define fw_keep_in_memory(address) __asm__ volatile("" : : "r"(address) : "memory")
 #define fw_fetch_add(counter, amount) __atomic_fetch_add((counter), (amount), __ATOMIC_RELAXED)
 #else
 #include <intrin.h>
@@ -34,6 +37,7 @@
 #define fw_prefetch(address) __prefetch(address)
 #define fw_prefetch_far fw_prefetch
 #endif
+#define fw_keep_in_memory(address) (void)(address)
 #define fw_fetch_add(counter, amount) _InterlockedExchangeAdd64((counter), (amount))
 #endif
 

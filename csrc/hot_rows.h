@@ -24,8 +24,8 @@ static void merge_hot_rows(fw_worker *worker) {
         const fw_matrix *matrix = &job->matrices[which];
         for (int32_t i = 0; i < matrix->hot_count; i++) {
             float *shared = matrix->rows + (matrix->hot_first + i) * matrix->stride;
-            float *own = worker->hot[which] + i * worker->hot_stride;
-            float *base = worker->hot_base[which] + i * worker->hot_stride;
+            float *own = worker->hot[which] + i * worker->row_floats;
+            float *base = worker->hot_base[which] + i * worker->row_floats;
             float settled = FW_MIN(1.0f, matrix->heat[i] * (float)worker->unmerged_rate);
             vec share = v_set(1 / (1 + others * settled));
             if (i + 4 < matrix->hot_count)

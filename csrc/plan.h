@@ -23,6 +23,10 @@ FW_INLINE int copy_path(const fw_job *job, int32_t word, uint32_t *codes) {
     return length;
 }
 
+FW_INLINE float sign_of(uint32_t code) {
+    return (float)(1 - 2 * (int)(code & CODE_WRONG) + (int)(code / CODE_MASKED & 1));
+}
+
 static void decode_outputs(fw_worker *worker, int count) {
     const fw_addresses words = fw_addresses_of(worker, FW_OUTPUTS);
     const fw_addresses nodes = fw_addresses_of(worker, FW_NODES);
@@ -30,10 +34,12 @@ static void decode_outputs(fw_worker *worker, int count) {
     float **restrict outputs = worker->outputs;
     float *restrict signs = worker->signs;
     const int has_words = worker->job.negative > 0, has_nodes = worker->job.path_starts != NULL;
-    for (int k = 0; k < count; k++) {
-        const int sign = 1 - 2 * (int)(codes[k] & CODE_WRONG) + (int)(codes[k] / CODE_MASKED & 1);
-        signs[k] = (float)sign;
-    }
+    if (worker->job.skip_gram)
+        for (ptrdiff_t k = 0; k < count; k++)
+            signs[2 * k] = signs[2 * k + 1] = sign_of(codes[k]);
+    else
+        for (ptrdiff_t k = 0; k < count; k++)
+            signs[k] = sign_of(codes[k]);
 #define DECODE_ROWS(address)                                                                       \
     for (int k = 0; k < count; k++) {                                                              \
         const uint32_t row = (codes[k] & (CODE_MASKED - 1)) >> 1;                                  \
@@ -46,61 +52,73 @@ static void decode_outputs(fw_worker *worker, int count) {
     else
         DECODE_ROWS(codes[k] & CODE_WORD ? fw_row(words, row) : fw_row(nodes, row))
     for (int k = 0; k < TILE_LOOKAHEAD; k++) {
-        outputs[count + k] = worker->scratch.mean;
+        outputs[count + k] = worker->scratch.means;
         prefetch_row(outputs[k], worker->job.width);
     }
 }
 
-/* A wide skip-gram window takes several tiles. Each gets its own negatives: shared by more pairs
- * than one tile holds, they give worse vectors. */
-FW_INLINE int tiles_of(fw_reach reach, int skip_gram) {
-    const int size = reach.before + reach.after;
-    return skip_gram && size > reach.tile_inputs ? 1 + (size - 1) / reach.tile_inputs : size > 0;
+FW_NOINLINE void draw_noise(fw_worker *worker) {
+    const fw_noise noise = worker->job.noise;
+    const uint64_t seed = worker->seed;
+    uint64_t *restrict bits = worker->bits;
+    uint32_t *restrict codes = worker->noise;
+    for (int k = 0; k < worker->job.negative; k++, codes += NOISE_TILES) {
+        const uint64_t drawn = worker->draws += NOISE_TILES;
+        for (int i = 0; i < NOISE_TILES; i++)
+            bits[i] = fw_random(seed, drawn + (uint64_t)i);
+        for (int i = 0; i < NOISE_TILES; i++)
+            codes[i] = CODE_WORD | 2 * fw_draw(noise, bits[i]) | CODE_WRONG;
+    }
+}
+
+/* Writes the centre and its negatives, and up to 7 codes more.
+ *
+ * Fetching a random row costs more than training it, so each draw serves NOISE_USES tiles. They lie
+ * NOISE_TILES apart: shared by overlapping windows, it would meet the same words again. */
+FW_INLINE int copy_samples(fw_worker *worker, int negative, uint32_t centre,
+                           uint32_t *restrict codes) {
+    const uint32_t turn = worker->noise_turn++;
+    if (turn % (NOISE_TILES * NOISE_USES) == 0)
+        draw_noise(worker);
+    const uint32_t *restrict noise = worker->noise + turn % NOISE_TILES * (size_t)negative;
+    const uint32_t right = codes[0] = CODE_WORD | 2 * centre;
+    for (ptrdiff_t k = 0; k < negative; k += 8) {
+        uint32_t block[8];
+        memcpy(block, noise + k, sizeof block);
+        for (int i = 0; i < 8; i++)
+            block[i] |= block[i] == (right | CODE_WRONG) ? CODE_MASKED : 0;
+        memcpy(codes + 1 + k, block, sizeof block);
+    }
+    return 1 + negative;
 }
 
 /* Plans from centre `first` until the list is full. Returns the centre after the last planned. */
 FW_NOINLINE int plan_outputs(fw_worker *worker, int first, int end) {
     const fw_job job = worker->job;
-    const int32_t *restrict rows = worker->rows;
-    uint32_t *restrict codes = worker->codes;
-    uint64_t *restrict bits = worker->bits;
-
-    const int most_tiles = 1 + (PLAN_OUTPUTS - 1) / (job.negative + 1 + job.longest_path);
-    int tiles = 0, last = first;
-    while (last < end && tiles < most_tiles)
-        tiles += tiles_of(worker->reach[last++], job.skip_gram);
-
-    const int draws = tiles * job.negative;
-    const uint64_t seed = worker->seed, drawn = worker->draws;
-    worker->draws += (uint64_t)draws;
-    for (int i = 0; i < draws; i++)
-        bits[i] = fw_random(seed, drawn + (uint64_t)i);
-    for (int i = 0; i < draws; i++)
-        bits[i] = fw_draw(job.noise, bits[i]);
-    if (job.path_starts)
-        for (int t = first; t < last; t++) {
+    const int32_t *rows = worker->rows;
+    if (job.path_starts && first == job.window)
+        for (int t = first; t < end; t++) {
             fw_prefetch(job.path_steps + job.path_starts[rows[t]]);
             fw_prefetch(job.path_steps + job.path_starts[rows[t] + 1]);
         }
 
-    int planned = 0;
-    for (int t = first; t < last; t++) {
-        const uint32_t centre = (uint32_t)rows[t];
-        for (int left = tiles_of(worker->reach[t], job.skip_gram); left > 0; left--) {
-            int count = job.path_starts ? copy_path(&job, rows[t], codes + planned) : 0;
+    int planned = 0, t = first;
+    for (; t < end && planned < PLAN_OUTPUTS; t++) {
+        /* A wide skip-gram window takes several tiles. Each gets its own negatives: shared by more
+         * pairs than one tile holds, they give worse vectors. */
+        const int size = worker->before[t] + worker->after[t];
+        const int per_tile = job.skip_gram ? worker->tile_inputs[t] : size;
+        int count = 0;
+        for (int left = size; left > 0; left -= per_tile, planned += count) {
+            uint32_t *codes = worker->codes + planned;
+            count = job.path_starts ? copy_path(&job, rows[t], codes) : 0;
             if (job.negative)
-                codes[planned + count++] = CODE_WORD | 2 * centre;
-            for (int k = 0; k < job.negative; k++) {
-                const uint32_t noise = (uint32_t)*bits++;
-                codes[planned + count++] =
-                    CODE_WORD | (noise == centre) * CODE_MASKED | 2 * noise | CODE_WRONG;
-            }
-            worker->output_counts[t] = count;
-            planned += count;
+                count += copy_samples(worker, job.negative, (uint32_t)rows[t], codes + count);
         }
+        worker->output_counts[t] = count;
     }
     decode_outputs(worker, planned);
-    return last;
+    return t;
 }
 
 /* Exact softmax has one plan for all centres: every word. */

@@ -3,7 +3,6 @@
  * Each set gives `vec`, LANES, REGISTERS, lane-wise arithmetic, and:
  *   v_load_part, v_store_part  touch only the first `count` < LANES floats; the rest load as zero
  *   v_exponent, v_mantissa     e and m, where a positive lane is m * 2^e and 1 <= m < 2
- *   v_load_columns             lane i gets p[i % 8]
  *   v_fold(a, b)               a0+a1, a2+a3, b0+b1, b2+b3 in each group of four lanes
  *   v_gather_quads(q)          lane 4i + j gets the sum of lane j over the groups of q[i] */
 #ifndef FW_SIMD_H
@@ -36,7 +35,6 @@ FW_INLINE vec v_load_part(const float *p, int count) {
 FW_INLINE void v_store_part(float *p, vec a, int count) {
     _mm512_mask_storeu_ps(p, (__mmask16)((1u << count) - 1), a);
 }
-FW_INLINE vec v_load_columns(const float *p) { return _mm512_broadcast_f32x8(_mm256_loadu_ps(p)); }
 FW_INLINE vec v_fold(vec a, vec b) {
     return v_add(_mm512_shuffle_ps(a, b, 0x88), _mm512_shuffle_ps(a, b, 0xDD));
 }
@@ -62,7 +60,6 @@ enum { LANES = 8, REGISTERS = 16 };
 #define v_max _mm256_max_ps
 #define v_sqrt _mm256_sqrt_ps
 #define v_fma _mm256_fmadd_ps
-#define v_load_columns v_load
 FW_INLINE vec v_exponent(vec a) {
     return v_sub(_mm256_cvtepi32_ps(_mm256_srli_epi32(_mm256_castps_si256(a), 23)), v_set(127));
 }
@@ -153,7 +150,6 @@ FW_INLINE vec v_fold(vec a, vec b) {
 
 #endif
 
-#define v_load_columns v_load
 FW_INLINE vec v_gather_quads(const vec *q) { return q[0]; }
 FW_INLINE vec v_load_part(const float *p, int count) {
     float lanes[LANES] = {p[0], count > 1 ? p[1] : 0, count > 2 ? p[2] : 0, 0};
@@ -185,26 +181,57 @@ FW_INLINE float *strip_at(float *row, ptrdiff_t d) {
     return row;
 }
 
-/* Loads and stores of `count` floats, for loop bodies that serve both whole vectors and a tail. */
+/* Operations on `count` floats, for loop bodies that serve both whole vectors and a tail. A load
+ * and a product leave zeros in the lanes past `count`; a sum leaves anything. A tail of HALF floats
+ * takes the narrower instructions, of which some CPUs do twice as many: 100 dimensions are 6.5
+ * vectors, not 7. */
+#ifdef FW_AVX512
+enum { HALF = LANES / 2 };
+#define LOW _mm512_castps512_ps256
+#define HALF_OR(widen, narrow, wide) (count == HALF ? _mm512_##widen##ps256_ps512(narrow) : (wide))
+#else
+enum { HALF = LANES };
+#define HALF_OR(widen, narrow, wide) ((void)count, (wide))
+#endif
 FW_INLINE vec v_get(const float *p, int count) {
-    return count == LANES ? v_load(p) : v_load_part(p, count);
+    return HALF_OR(zext, _mm256_loadu_ps(p), count == LANES ? v_load(p) : v_load_part(p, count));
+}
+FW_INLINE vec v_mul_part(vec a, vec b, int count) {
+    return HALF_OR(zext, _mm256_mul_ps(LOW(a), LOW(b)), v_mul(a, b));
+}
+FW_INLINE vec v_add_part(vec a, vec b, int count) {
+    return HALF_OR(cast, _mm256_add_ps(LOW(a), LOW(b)), v_add(a, b));
+}
+FW_INLINE vec v_fma_part(vec a, vec b, vec c, int count) {
+    return HALF_OR(cast, _mm256_fmadd_ps(LOW(a), LOW(b), LOW(c)), v_fma(a, b, c));
 }
 FW_INLINE void v_put(float *p, vec a, int count) {
     if (count == LANES)
         v_store(p, a);
+#ifdef FW_AVX512
+    else if (count == HALF)
+        _mm256_storeu_ps(p, LOW(a));
+#endif
     else
         v_store_part(p, a, count);
 }
 
-/* Runs the statement for each vector of a row, with its offset in `d` and its floats in `count`. */
+/* Runs the statement for each vector of a row, with its offset in `d` and its floats in `count`.
+ * The tail comes first. */
 #define FOR_EACH_VECTOR(width, ...)                                                                \
     do {                                                                                           \
-        ptrdiff_t d = 0;                                                                           \
-        for (const int count = LANES; d + count <= (width); d += count) {                          \
+        const int tail = (int)((width) & (LANES - 1));                                             \
+        const ptrdiff_t whole = (width) - tail;                                                    \
+        ptrdiff_t d = whole;                                                                       \
+        if (tail == HALF) {                                                                        \
+            const int count = HALF;                                                                \
+            __VA_ARGS__;                                                                           \
+        } else if (tail) {                                                                         \
+            const int count = tail;                                                                \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
-        if (d < (width)) {                                                                         \
-            const int count = (int)((width) & (LANES - 1));                                        \
+        d = 0;                                                                                     \
+        for (const int count = LANES; d < whole; d += count) {                                     \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
     } while (0)
@@ -229,24 +256,40 @@ FW_INLINE void v_put(float *p, vec a, int count) {
         }                                                                                          \
         break;
 
-/* Like FOR_EACH_VECTOR, but for strips of a constant number of `vectors`, `most` at a time. */
+/* Like FOR_EACH_VECTOR, but for strips of a constant number of `vectors`, `most` at a time. The
+ * last vector of a strip has `last` floats. */
 #define FOR_EACH_STRIP(width, most, ...)                                                           \
     do {                                                                                           \
+        const int tail = (int)((width) & (LANES - 1));                                             \
         ptrdiff_t d = 0;                                                                           \
-        for (const int vectors = (most), count = LANES; d + vectors * LANES <= (width);            \
+        for (const int vectors = (most), last = LANES; d + vectors * LANES <= (width);             \
              d += vectors * LANES) {                                                               \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
-        {                                                                                          \
-            const int count = LANES;                                                               \
-            WITH_CONSTANT(vectors, ((width) - d) / LANES, (most) - 1, __VA_ARGS__)                 \
+        const int left = (int)((size_t)((width) - d) / LANES);                                     \
+        if (tail == HALF) {                                                                        \
+            const int last = HALF;                                                                 \
+            WITH_CONSTANT(vectors, left + 1, most, __VA_ARGS__)                                    \
+            break;                                                                                 \
         }                                                                                          \
-        if ((width) % LANES) {                                                                     \
-            const int vectors = 1, count = (width) % LANES;                                        \
-            d = (width) - count;                                                                   \
+        {                                                                                          \
+            const int last = LANES;                                                                \
+            WITH_CONSTANT(vectors, left, (most) - 1, __VA_ARGS__)                                  \
+        }                                                                                          \
+        if (tail) {                                                                                \
+            const int vectors = 1, last = tail;                                                    \
+            d = (width) - tail;                                                                    \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
     } while (0)
+
+/* Runs the statement for each vector `v` of a strip, with its floats in `count`. */
+#define FOR_STRIP_VECTORS(...)                                                                     \
+    FW_UNROLL                                                                                      \
+    for (int v = 0; v < vectors; v++) {                                                            \
+        const int count = v == vectors - 1 ? last : LANES;                                         \
+        __VA_ARGS__;                                                                               \
+    }
 
 /* Lane i gets the sum of the lanes of a[i]. */
 FW_INLINE vec v_sums(const vec *a) {

@@ -4,46 +4,54 @@
 
 #include "tile.h"
 
-/* Turns one input's scores into steps, rate * (is the answer - probability). Gives its loss. */
-static float normalise_scores(float *cells, int block_stride, int words, int answer, float rate) {
-    const int blocks = (words + TILE_COLUMNS - 1) / TILE_COLUMNS;
-    const int part = FW_MIN((int)LANES, (int)TILE_COLUMNS);
-    float *right = cells + answer / TILE_COLUMNS * block_stride + answer % TILE_COLUMNS;
-    for (int word = words; word < blocks * TILE_COLUMNS; word++)
-        cells[(blocks - 1) * block_stride + word % TILE_COLUMNS] = -FLT_MAX;
+/* Turns one group's scores into steps, rate * (is the answer - probability). Gives the loss of its
+ * first `rows` inputs. Lane k belongs to input k % depth. */
+FW_INLINE float normalise_scores(float *cells, int words, const int depth, int rows, int answer,
+                                 float rate) {
+    float *const end = cells + pitch_of(words, depth), *const right = cells + answer * depth;
+    float tops[LANES], totals[LANES], loss = 0;
+    for (float *p = cells + words * depth; p < end; p++)
+        *p = -FLT_MAX;
 
-#define FOR_EACH_PART(p)                                                                           \
-    for (int block = 0; block < blocks; block++)                                                   \
-        for (float *p = cells + block * block_stride, *end = p + TILE_COLUMNS; p < end; p += part)
+    vec top = v_set(-FLT_MAX), total = v_set(0);
+    for (float *p = cells; p < end; p += LANES)
+        top = v_max(top, v_load(p));
+    v_store(tops, top);
+    for (int k = depth; k < LANES; k++)
+        tops[k % depth] = FW_MAX(tops[k % depth], tops[k]);
+    for (int k = depth; k < LANES; k++)
+        tops[k] = tops[k - depth];
+    for (int r = 0; r < rows; r++)
+        loss += tops[r] - right[r];
 
-    float lanes[LANES], top = -FLT_MAX, total = 0;
-    vec tops = v_set(top), totals = v_set(0);
-    FOR_EACH_PART(p) { tops = v_max(tops, v_load_columns(p)); }
-    v_store(lanes, tops);
-    for (int i = 0; i < part; i++)
-        top = FW_MAX(top, lanes[i]);
-    const float margin = top - *right;
-
-    FOR_EACH_PART(p) {
-        vec power = v_exp(v_max(v_sub(v_load_columns(p), v_set(top)), v_set(-30)), 7);
-        totals = v_add(totals, power);
-        v_put(p, power, part);
+    top = v_load(tops);
+    for (float *p = cells; p < end; p += LANES) {
+        const vec power = v_exp(v_max(v_sub(v_load(p), top), v_set(-30)), 7);
+        total = v_add(total, power);
+        v_store(p, power);
     }
-    v_store(lanes, totals);
-    for (int i = 0; i < part; i++)
-        total += lanes[i];
+    v_store(totals, total);
+    for (int k = depth; k < LANES; k++)
+        totals[k % depth] += totals[k];
+    for (int k = depth; k < LANES; k++)
+        totals[k] = totals[k - depth];
 
-    FOR_EACH_PART(p) { v_put(p, v_mul(v_load_columns(p), v_set(-rate / total)), part); }
-    *right += rate;
-    return margin + logf(total);
+    const vec scale = v_div(v_set(-rate), v_load(totals));
+    for (float *p = cells; p < end; p += LANES)
+        v_store(p, v_mul(v_load(p), scale));
+    for (int r = 0; r < rows; r++) {
+        right[r] += rate;
+        loss += logf(totals[r]);
+    }
+    return loss;
 }
 
 /* Turns the cells' scores into steps, and gives the loss. */
-FW_NOINLINE double softmax_tile(tile t, int answer) {
+FW_INLINE double softmax_tile(const tile *t, const int depth, int answer, float rate) {
     double loss = 0;
-    const int block_stride = (int)(cell_block(&t, TILE_COLUMNS) - t.cells);
-    for (int i = 0; i < t.m; i++)
-        loss += normalise_scores(t.cells + i * TILE_COLUMNS, block_stride, t.n, answer, t.rate);
+    for (int i = 0; i < t->m; i += depth)
+        loss += normalise_scores(t->cells + i / depth * pitch_of(t->n, depth), t->n, depth,
+                                 FW_MIN(t->m - i, depth), answer, rate);
     return loss;
 }
 

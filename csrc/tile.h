@@ -11,20 +11,19 @@
 #include "simd.h"
 #include "worker.h"
 
+/* The inputs go in groups of `depth`: pairs for skip-gram, singly for CBOW. A group's cells lie
+ * output by output, so input i meets output j at cells[i / depth * pitch + j * depth + i % depth].
+ */
 typedef struct {
     float *const *inputs;  /* m */
     float *const *outputs; /* n; TILE_LOOKAHEAD more follow, to be prefetched */
-    const float *signs;    /* s for each output; TILE_COLUMNS more are readable */
-    float *cells;          /* for each block of TILE_COLUMNS outputs, m rows of steps */
-    float *const *targets; /* where the inputs' changes go: one row each, or all rows if m is 1 */
-    const float *factors;  /* NULL, or a factor on each target's change */
+    float **targets;       /* where the inputs' changes go: one row each, or all rows if m is 1 */
+    float *factors;        /* NULL, or a factor on each target's change */
+    float *cells;
     int m, n, target_count, width;
-    float rate;
 } tile;
 
-/* The cells of the block of outputs from j. Rows go in pairs, so that a vector never spans blocks.
- */
-FW_INLINE float *cell_block(const tile *t, int j) { return t->cells + j * (t->m + (t->m & 1)); }
+FW_INLINE ptrdiff_t pitch_of(int n, const int depth) { return (n * depth + LANES - 1) & -LANES; }
 
 /* The loss, kept as the product of all 1 + exp(-s f), which needs no logarithm for each cell. */
 typedef struct {
@@ -51,72 +50,75 @@ FW_INLINE void logistic_steps(float *cells, vec signs, float rate, loss_product 
     v_store(cells, v_div(v_mul(odds, v_mul(signs, v_set(rate))), whole));
 }
 
-FW_INLINE void add_products(vec *sums, float *const *x, float *const *y, const int rows,
-                            const int columns, ptrdiff_t d, int count) {
-    vec first = v_get(x[0] + d, count), second = v_get(x[rows - 1] + d, count);
-    FW_UNROLL
-    for (int j = 0; j < columns; j++) {
-        vec output = v_get(y[j] + d, count);
-        if (rows == 2) {
-            V_KEEP(output);
-            sums[TILE_COLUMNS + j] = v_fma(second, output, sums[TILE_COLUMNS + j]);
-        }
-        sums[j] = v_fma(first, output, sums[j]);
+/* Turns the scores of m inputs into steps. `signs` has s for each cell of a group. A pass of its
+ * own lets the long chains of latency overlap. */
+FW_INLINE void logistic_tile(float *cells, const float *signs, int m, int n, const int depth,
+                             float rate, loss_product *loss) {
+    static const float ones[2 * FW_LINE] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    static const float evens[FW_LINE] = {1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0};
+    const ptrdiff_t pitch = pitch_of(n, depth);
+    for (int k = 0; k < n * depth; k += LANES) {
+        const vec inside = v_load(ones + FW_LINE - FW_MIN(n * depth - k, LANES));
+        const vec used = v_mul(v_load(signs + k), inside);
+        float *group = cells + k;
+        for (int left = m; left >= depth; left -= depth, group += pitch)
+            logistic_steps(group, used, rate, loss);
+        if (m % depth)
+            logistic_steps(group, v_mul(used, v_load(evens)), rate, loss);
     }
 }
 
-/* Fills the cells of one or two inputs from i, against the block of outputs from j. */
-FW_INLINE void score_cells(const tile *t, int i, const int rows, int j, const int columns) {
-    vec sums[2 * TILE_COLUMNS];
+/* Outputs that are scored together: as many as the registers hold sums for. */
+enum { MOST_COLUMNS = 8, PAIR_COLUMNS = REGISTERS < 32 ? 6 : MOST_COLUMNS };
+
+/* Fills the cells of one group, of which `rows` inputs exist, for `columns` outputs. */
+FW_INLINE void score_cells(float *cells, float *const *x, const int rows, const int depth,
+                           float *const *y, const int columns, int width) {
+    vec sums[2 * MOST_COLUMNS];
     FW_UNROLL
-    for (int k = 0; k < 2 * TILE_COLUMNS; k++)
+    for (int k = 0; k < 2 * MOST_COLUMNS; k++)
         sums[k] = v_set(0);
-    FOR_EACH_VECTOR(t->width,
-                    add_products(sums, t->inputs + i, t->outputs + j, rows, columns, d, count));
-
-    FW_UNROLL
-    for (int k = 0; k < rows * TILE_COLUMNS; k += LANES) {
-        const int column = k % TILE_COLUMNS;
-        if (column >= columns)
-            continue;
-        v_store(cell_block(t, j) + i * TILE_COLUMNS + k, v_sums(sums + k));
-    }
-}
-
-FW_INLINE void score_block(const tile *t, int j, const int columns) {
-    int i = 0;
-    if (2 * columns + 3 <= REGISTERS)
-        for (; i + 2 <= t->m; i += 2)
-            score_cells(t, i, 2, j, columns);
-    for (; i < t->m; i++)
-        score_cells(t, i, 1, j, columns);
-}
-
-FW_INLINE void score_tile(const tile *t) {
-    for (int j = 0; j < t->n; j += TILE_COLUMNS)
-        WITH_CONSTANT(columns, FW_MIN(t->n - j, TILE_COLUMNS), TILE_COLUMNS,
-                      score_block(t, j, columns));
-}
-
-/* A mask of the first n columns starts at FIRST_COLUMNS + TILE_COLUMNS - n. */
-static const float FIRST_COLUMNS[TILE_COLUMNS + FW_LINE] = {1, 1, 1, 1, 1, 1, 1, 1};
-
-/* Turns the cells' scores into steps. A pass of its own lets the long chains of latency overlap. */
-FW_INLINE void logistic_tile(const tile *t, loss_product *loss) {
-    const int stride = FW_MAX((int)LANES, (int)TILE_COLUMNS);
-    for (int j = 0; j < t->n; j += TILE_COLUMNS) {
-        const float *mask = FIRST_COLUMNS + FW_MAX(0, TILE_COLUMNS - (t->n - j));
-        float *block = cell_block(t, j), *end = block + t->m * TILE_COLUMNS;
+    FOR_EACH_VECTOR(width, {
+        const vec inputs[] = {v_get(x[0] + d, count), v_get(x[rows - 1] + d, count)};
         FW_UNROLL
-        for (int column = 0; column < TILE_COLUMNS; column += LANES) {
-            const vec signs = v_load_columns(t->signs + j + column);
-            const vec used = v_mul(signs, v_load_columns(mask + column));
-            float *cells = block + column;
-            for (; cells + LANES <= end; cells += stride)
-                logistic_steps(cells, used, t->rate, loss);
-            if (stride > TILE_COLUMNS && cells < end)
-                logistic_steps(cells, v_mul(signs, v_load(mask)), t->rate, loss);
+        for (int j = 0; j < columns; j++) {
+            vec output = v_get(y[j] + d, count);
+            if (rows == 2)
+                V_KEEP(output);
+            FW_UNROLL
+            for (int r = 0; r < rows; r++) {
+                vec *sum = &sums[j * depth + r];
+                *sum = count == LANES ? v_fma(inputs[r], output, *sum)
+                                      : v_mul_part(inputs[r], output, count);
+            }
         }
+    });
+    FW_UNROLL
+    for (int k = 0; k < columns * depth; k += LANES)
+        v_store(cells + k, v_sums(sums + k));
+}
+
+FW_INLINE void score_block(const tile *t, int j, const int columns, const int depth) {
+    const int m = depth == 1 ? 1 : t->m, width = t->width;
+    const ptrdiff_t pitch = pitch_of(t->n, depth);
+    float *const *x = t->inputs, *y[MOST_COLUMNS], *cells = t->cells + j * depth;
+    FW_UNROLL
+    for (int k = 0; k < columns; k++)
+        y[k] = t->outputs[j + k];
+    for (int left = m; left >= depth; left -= depth, x += depth, cells += pitch) {
+        float *const group[] = {x[0], x[depth - 1]};
+        score_cells(cells, group, depth, depth, y, columns, width);
+    }
+    if (m % depth)
+        score_cells(cells, x, 1, depth, y, columns, width);
+}
+
+FW_INLINE void score_tile(const tile *t, const int depth) {
+    /* Each block but the last fills whole vectors. */
+    const int most = depth == 1 ? MOST_COLUMNS : PAIR_COLUMNS, usual = most & ~3;
+    for (int j = 0, size; j < t->n; j += size) {
+        size = t->n - j <= most ? t->n - j : usual;
+        WITH_CONSTANT(columns, size, most, score_block(t, j, columns, depth));
     }
 }
 
@@ -125,76 +127,84 @@ FW_INLINE void logistic_tile(const tile *t, loss_product *loss) {
 enum { HELD_VECTORS = REGISTERS * 3 / 8, HELD_INPUTS = REGISTERS / 8, LONGEST_STRIP = 8 };
 
 FW_INLINE void add_strip(float *row, const vec *changes, const float *factor, const int vectors,
-                         int count) {
+                         int last) {
     const vec scale = v_set(factor ? *factor : 1);
-    FW_UNROLL
-    for (int v = 0; v < vectors; v++) {
-        vec before = v_get(row + v * LANES, count);
+    FOR_STRIP_VECTORS({
+        const vec before = v_get(row + v * LANES, count);
         v_put(row + v * LANES,
-              factor ? v_fma(changes[v], scale, before) : v_add(before, changes[v]), count);
-    }
+              factor ? v_fma_part(changes[v], scale, before, count)
+                     : v_add_part(before, changes[v], count),
+              count);
+    })
 }
 
 /* Holds a strip of `rows` inputs from i in registers, and streams the outputs past it. Changes are
  * added to what is in memory, so that a row which stands in the tile twice gets both. */
-FW_INLINE void update_strip(const tile *t, int i, const int rows, ptrdiff_t d, const int vectors,
-                            int count) {
+FW_INLINE void update_strip(const tile *t, int i, const int rows, const int depth, ptrdiff_t d,
+                            const int vectors, int last) {
     vec inputs[HELD_VECTORS], changes[HELD_VECTORS], steps[HELD_INPUTS];
     FW_UNROLL
-    for (int k = 0; k < rows * vectors; k++) {
-        inputs[k] = v_get(strip_at(t->inputs[i + k / vectors], d) + k % vectors * LANES, count);
-        changes[k] = v_set(0);
+    for (int r = 0; r < rows; r++) {
+        const float *input = strip_at(t->inputs[i + r], d);
+        FOR_STRIP_VECTORS({
+            inputs[r * vectors + v] = v_get(input + v * LANES, count);
+            changes[r * vectors + v] = v_set(0);
+        })
     }
-    for (int j = 0; j < t->n; j++) {
-        const float *cells = cell_block(t, j & -TILE_COLUMNS) + (j & (TILE_COLUMNS - 1));
-        float *output = strip_at(t->outputs[j], d);
+    const ptrdiff_t pitch = pitch_of(t->n, depth);
+    const float *cells = t->cells + i / depth * pitch;
+    for (float *const *y = t->outputs, *const *end = y + t->n; y < end; y++, cells += depth) {
+        float *output = strip_at(*y, d);
         /* Spread over the step, the prefetches never fill the queue of misses. */
         if (i == 0) {
-            const float *coming = strip_at(t->outputs[j + TILE_LOOKAHEAD], d);
+            const float *coming = strip_at(y[TILE_LOOKAHEAD], d);
             FW_UNROLL
             for (int k = 0; k < vectors * LANES; k += FW_LINE)
                 fw_prefetch_far(coming + k);
         }
         FW_UNROLL
         for (int r = 0; r < rows; r++)
-            steps[r] = v_set(cells[(i + r) * TILE_COLUMNS]);
-        FW_UNROLL
-        for (int v = 0; v < vectors; v++) {
+            steps[r] = v_set(cells[r / depth * pitch + r % depth]);
+        FOR_STRIP_VECTORS({
             vec before = v_get(output + v * LANES, count);
             V_KEEP(before);
             vec after = before;
             FW_UNROLL
             for (int r = 0; r < rows; r++) {
-                changes[r * vectors + v] = v_fma(steps[r], before, changes[r * vectors + v]);
-                after = v_fma(steps[r], inputs[r * vectors + v], after);
+                const int k = r * vectors + v;
+                changes[k] = v_fma_part(steps[r], before, changes[k], count);
+                after = v_fma_part(steps[r], inputs[k], after, count);
             }
             v_put(output + v * LANES, after, count);
-        }
+        })
     }
-    const int fan = rows == 1 && t->m == 1 ? t->target_count : 1;
-    for (int first = i; first < i + fan; first++) {
+    float *const *targets = t->targets;
+    const float *factors = t->factors;
+    for (int k = i, end = depth == 1 ? t->target_count : i + 1; k < end; k++) {
         FW_UNROLL
         for (int r = 0; r < rows; r++) {
-            float *target = strip_at(t->targets[first + r], d);
-            if (t->factors)
-                add_strip(target, changes + r * vectors, &t->factors[first + r], vectors, count);
+            float *target = strip_at(targets[k + r], d);
+            if (factors)
+                add_strip(target, changes + r * vectors, &factors[k + r], vectors, last);
             else
-                add_strip(target, changes + r * vectors, NULL, vectors, count);
+                add_strip(target, changes + r * vectors, NULL, vectors, last);
         }
     }
 }
 
-FW_INLINE void update_inputs(const tile *t, int i, const int rows) {
-    FOR_EACH_STRIP(t->width, FW_MIN(LONGEST_STRIP, HELD_VECTORS / rows),
-                   update_strip(t, i, rows, d, vectors, count));
+FW_INLINE void update_inputs(const tile *t, int i, const int rows, const int depth) {
+    const int width = t->width;
+    FOR_EACH_STRIP(width, FW_MIN(LONGEST_STRIP, HELD_VECTORS / rows),
+                   update_strip(t, i, rows, depth, d, vectors, last));
 }
 
-FW_INLINE void update_tile(const tile *t) {
-    for (int i = 0, size; i < t->m; i += size) {
-        const int left = t->m - i;
-        size = left <= HELD_INPUTS ? left : FW_MIN((left + 1) / 2, HELD_INPUTS);
-        WITH_CONSTANT(rows, size, HELD_INPUTS, update_inputs(t, i, rows));
-    }
+FW_INLINE void update_tile(const tile *t, const int depth) {
+    if (depth == 1)
+        update_inputs(t, 0, 1, depth);
+    else
+        for (int i = 0; i < t->m; i += HELD_INPUTS)
+            WITH_CONSTANT(rows, FW_MIN(t->m - i, HELD_INPUTS), HELD_INPUTS,
+                          update_inputs(t, i, rows, depth));
 }
 
 #endif

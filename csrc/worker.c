@@ -29,20 +29,24 @@ static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor)
 
     worker->rows = take(&cursor, kept, sizeof *worker->rows);
     worker->inputs = take(&cursor, kept, sizeof *worker->inputs);
-    worker->reach = take(&cursor, kept, sizeof *worker->reach);
+    worker->before = take(&cursor, kept, sizeof *worker->before);
+    worker->after = take(&cursor, kept, sizeof *worker->after);
+    worker->tile_inputs = take(&cursor, kept, sizeof *worker->tile_inputs);
     worker->repeats = take(&cursor, kept, sizeof *worker->repeats);
     worker->outputs = take(&cursor, planned, sizeof *worker->outputs);
-    worker->signs = take(&cursor, planned, sizeof *worker->signs);
+    worker->signs = take(&cursor, 2 * planned, sizeof *worker->signs);
     worker->output_counts = take(&cursor, kept, sizeof *worker->output_counts);
-    worker->bits = take(&cursor, FW_MAX(kept, planned), sizeof *worker->bits);
+    worker->bits = take(&cursor, FW_MAX(kept, NOISE_TILES), sizeof *worker->bits);
+    worker->noise = take(&cursor, NOISE_TILES * job->negative + COPY_BLOCK, sizeof *worker->noise);
     worker->codes = take(&cursor, planned, sizeof *worker->codes);
-    worker->hot_stride = (job->width + FW_LINE - 1) / FW_LINE * FW_LINE;
-    size_t row_size = (size_t)worker->hot_stride * sizeof(float);
+    worker->row_floats = (job->width + FW_LINE - 1) / FW_LINE * FW_LINE;
+    size_t row_size = (size_t)worker->row_floats * sizeof(float);
     fw_scratch *scratch = &worker->scratch;
-    scratch->window = take(&cursor, window, sizeof *scratch->window);
-    scratch->factors = take(&cursor, window, sizeof *scratch->factors);
-    scratch->mean = take(&cursor, 1, row_size);
-    scratch->cells = take(&cursor, TILE_INPUTS * (per_tile + TILE_COLUMNS), sizeof(float));
+    scratch->window_size = window;
+    scratch->window = take(&cursor, CBOW_CENTRES * window, sizeof *scratch->window);
+    scratch->factors = take(&cursor, CBOW_CENTRES * window, sizeof *scratch->factors);
+    scratch->means = take(&cursor, CBOW_CENTRES, row_size);
+    scratch->cells = take(&cursor, TILE_INPUTS * (per_tile + FW_LINE), sizeof(float));
     for (int which = 0; which < FW_MATRICES; which++) {
         worker->hot[which] = take(&cursor, job->matrices[which].hot_count, row_size);
         worker->hot_base[which] = take(&cursor, job->matrices[which].hot_count, row_size);
@@ -61,15 +65,16 @@ fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number) {
     lay_out(worker, job, cursor);
     worker->job = *job;
     worker->seed = fw_random(~job->seed, number);
+    worker->next_turn = fw_next_turn(job->queue);
     worker->merges_seen = *job->merges;
 
     for (int which = 0; which < FW_MATRICES; which++) {
         const fw_matrix *matrix = &job->matrices[which];
         for (int32_t i = 0; i < matrix->hot_count; i++) {
-            float *own = worker->hot[which] + i * worker->hot_stride;
+            float *own = worker->hot[which] + i * worker->row_floats;
             size_t size = (size_t)job->width * sizeof(float);
             memcpy(own, matrix->rows + (matrix->hot_first + i) * matrix->stride, size);
-            memcpy(worker->hot_base[which] + i * worker->hot_stride, own, size);
+            memcpy(worker->hot_base[which] + i * worker->row_floats, own, size);
         }
     }
     return worker;

@@ -9,11 +9,13 @@
 
 enum {
     TILE_INPUTS = 20,    /* more would act as a large batch, which overshoots on common outputs */
-    TILE_COLUMNS = 8,    /* outputs scored together */
+    CBOW_CENTRES = 4,    /* scored before any of them is updated */
     TILE_LOOKAHEAD = 24, /* outputs between a row's prefetch and its use */
     INPUT_LOOKAHEAD = 4, /* centres between an input's prefetch and its first window */
     COPY_BLOCK = 32, /* short lists are copied in whole blocks, so arrays have this many spare */
-    PLAN_OUTPUTS = 1024, /* outputs planned at a time: few enough to stay in the first cache */
+    PLAN_OUTPUTS = 2048, /* outputs planned at a time */
+    NOISE_TILES = 32,    /* tiles whose negatives are drawn at a time */
+    NOISE_USES = 4,      /* tiles that one draw serves */
 };
 
 /* Weights that all threads read and write without locks (Hogwild). The races are deliberate: two
@@ -69,39 +71,39 @@ typedef struct {
     double loss;
 } fw_totals;
 
-typedef struct {
-    uint16_t before, after;
-    uint16_t tile_inputs; /* how many of these words one tile may take */
-} fw_reach;
-
-/* One centre's context, and its tile's cells. */
+/* The contexts of CBOW_CENTRES centres, and their tiles' cells. */
 typedef struct {
     float **window;
-    float *factors, *mean, *cells;
+    float *factors, *means, *cells;
+    int64_t window_size;
 } fw_scratch;
 
 typedef struct {
     fw_job job;
     fw_totals totals;
     uint64_t seed, draws;
+    int64_t next_turn; /* drawn a chunk early, so that its tokens can be prefetched */
 
     /* The chunk's kept tokens. Centres start at index `window`, with context on both sides. */
     int32_t *rows;
     float **inputs;
-    fw_reach *reach;
+    int32_t *before, *after; /* how many words the window has on each side */
+    int32_t *tile_inputs;    /* how many of them one tile may take */
     int32_t *repeats;
 
     /* The outputs of the next few centres, one after another. */
     float **outputs;
     float *signs;
     int32_t *output_counts;
-    uint64_t *bits;
-
     uint32_t *codes;
+
+    uint64_t *bits;
+    uint32_t *noise; /* the codes of negatives, for NOISE_TILES tiles */
+    uint32_t noise_turn;
 
     fw_scratch scratch;
 
-    int64_t hot_stride;
+    int64_t row_floats; /* from one of its own rows to the next */
     float *hot[FW_MATRICES], *hot_base[FW_MATRICES];
     int64_t merges_seen, unmerged_positions;
     double unmerged_rate; /* summed over those positions */
@@ -125,7 +127,7 @@ FW_INLINE fw_addresses fw_addresses_of(const fw_worker *worker, int which) {
     return (fw_addresses){(uintptr_t)matrix->rows,
                           (uintptr_t)worker->hot[which],
                           (uint32_t)(matrix->stride * sizeof(float)),
-                          (uint32_t)(worker->hot_stride * sizeof(float)),
+                          (uint32_t)(worker->row_floats * sizeof(float)),
                           (uint32_t)matrix->hot_first,
                           (uint32_t)matrix->hot_count};
 }
