@@ -17,7 +17,7 @@ from fastw2v.options import check_value
 from fastw2v.text.counting import Encoded
 from fastw2v.training.runner import Runner
 from fastw2v.training.settings import SETTINGS, Settings, check_together
-from fastw2v.training.trainer import CHUNK_TOKENS, Totals, Trainer, Tree, diverged
+from fastw2v.training.trainer import CHUNK_TOKENS, Totals, Trainer, Tree, ceiling_for, check_growth
 from fastw2v.training.weights import Matrix, Weights, aligned_zeros, padded_width
 
 SMALL_TEXT = 16_383
@@ -25,9 +25,8 @@ SMALL_TEXT = 16_383
 
 _FLAGS = ("sg", "hs", "cbow_mean", "shrink_windows")
 _WHOLE = ("vector_size", "window", "negative")
-# Divergence shows first in a text's commonest words, as numbers this many times too large.
+# Divergence shows first in a text's commonest words.
 _WATCHED_WORDS = 256
-_MOST_GROWTH = 100
 # With less text than this for each word, copying the matrices would cost more than it gains.
 _TOKENS_A_COPIED_ROW = 20
 
@@ -72,7 +71,7 @@ class Engine:
         rows = self._rows
 
         watched = rows[rows >= 0][:_WATCHED_WORDS]
-        ceiling = _MOST_GROWTH * np.abs(weights.inputs[watched]).max(initial=1)
+        ceiling = ceiling_for(weights.inputs[watched])
         if not np.isfinite(ceiling):
             raise ValueError("model.wv.vectors has NaN or infinite values. Start from sound ones.")
         seed = model.random.bytes(8)
@@ -86,8 +85,7 @@ class Engine:
             with _laid_out(weights, len(text.ids)) as used:
                 trainer = self._trainer(model, text, rows, used, settings, runner.threads, locks)
                 totals = trainer.train_chunks(runner, *trainer.shuffle(seed), *rates)
-        if not np.abs(weights.inputs[watched]).max(initial=0) <= ceiling:
-            raise diverged("alpha", settings.alpha)
+        check_growth(weights.inputs[watched], ceiling, settings)
         return totals
 
     def _follow(self, model: Any, weights: Weights) -> None:

@@ -12,13 +12,10 @@ from fastw2v.model import Epoch, Model
 from fastw2v.training.checkpoint import Checkpoint
 from fastw2v.training.runner import Runner
 from fastw2v.training.settings import Settings, resolve
-from fastw2v.training.trainer import Totals, check_loss, diverged
+from fastw2v.training.trainer import Totals, ceiling_for, check_growth, check_loss
 from fastw2v.training.weights import Weights, starting_weights
 from fastw2v.vectors import Vectors
 from fastw2v.vocabulary import Counted, Vocabulary, extend_vocabulary, select_vocabulary
-
-# No sound training takes a number this far beyond the largest that it started with, or beyond 1.
-_MOST_GROWTH = 100
 
 
 class Engine(Protocol):
@@ -45,7 +42,7 @@ def fit(
     resumed = checkpoint.resume(corpus, settings, start) if checkpoint else None
     copies = bool(on_epoch) + bool(checkpoint)
     vocabulary, weights = _begin(corpus, settings, start, continues, copies)
-    ceiling = _MOST_GROWTH * (1 if start is None else max(1, _largest(weights.inputs)))
+    ceiling = ceiling_for(weights.inputs)
 
     history = [] if continues is None else list(continues.history)
     earlier_epochs = len(history)
@@ -54,8 +51,7 @@ def fit(
         history, resumed = resumed.history, None
 
     def snapshot(copy: bool) -> Model:
-        if not _largest(weights.inputs) <= ceiling:
-            raise diverged("alpha", settings.alpha)
+        check_growth(weights.inputs, ceiling, settings)
         return Model._trained(vocabulary, weights, settings, chosen, history, corpus.pipeline, copy)
 
     engine = make_engine(vocabulary, weights, settings)
@@ -101,7 +97,7 @@ def _begin(
             f"{MAX_SOFTMAX_WORDS:,} words, and this vocabulary has {words:,}. Leave softmax out to "
             "use negative sampling, or set max_final_vocab."
         )
-    weights = starting_weights(words, settings, copies)
+    weights = starting_weights(words, settings, copies, from_nothing=start is None)
     if continues is not None:
         same_tree = settings.hs and _same_tree(counts, vocabulary.counts[moved_to], moved_to, words)
         _copy_weights(continues, weights, moved_to, same_tree)
@@ -125,8 +121,3 @@ def _copy_weights(model: Model, weights: Weights, rows: Any, with_nodes: bool) -
         weights.outputs[rows, : weights.width] = saved["outputs"]
     if weights.nodes is not None and "nodes" in saved and with_nodes:
         weights.nodes[:, : weights.width] = saved["nodes"]
-
-
-def _largest(matrix: np.ndarray) -> float:
-    """The largest magnitude, or NaN if there is one."""
-    return float(np.maximum(matrix.max(), -matrix.min()))

@@ -23,6 +23,8 @@ Tree = tuple[NDArray[np.int64], NDArray[np.int32]]
 CHUNK_TOKENS = 256
 # With less than this each, more threads gain no time.
 _TOKENS_PER_WORKER = 8192
+# No sound training takes a number this far beyond the largest that it started with, or beyond 1.
+_MOST_GROWTH = 100
 
 
 class Totals(NamedTuple):
@@ -129,6 +131,20 @@ def check_loss(totals: Totals, words: int, settings: Settings) -> None:
     )
     if not totals.loss <= 3 * guessing:
         raise diverged("alpha", settings.alpha)
+
+
+def ceiling_for(start: Matrix) -> float:
+    """What no number in these rows will pass, unless training diverges. NaN if one is NaN."""
+    return _MOST_GROWTH * float(np.maximum(1, _largest(start)))
+
+
+def check_growth(rows: Matrix, ceiling: float, settings: Settings) -> None:
+    if not _largest(rows) <= ceiling:
+        raise diverged("alpha", settings.alpha)
+
+
+def _largest(rows: Matrix) -> float:
+    return float(np.maximum(rows.max(initial=0), -rows.min(initial=0)))
 
 
 def diverged(name: str, rate: float) -> ValueError:

@@ -11,7 +11,11 @@ from fastw2v.training.settings import Settings
 Matrix = NDArray[np.float32]
 
 _LINE = 16  # Floats in a cache line.
+_HUGE_PAGE = 1 << 19  # Floats in 2 MB.
 _BLOCK = 1 << 16  # Numbers drawn at a time: they stay in the cache.
+# How long a starting row is. An input's start stays in a rare word's vector as noise.
+_INPUT_LENGTH = 0.15
+_OUTPUT_LENGTH = 1.0
 
 
 class Weights(NamedTuple):
@@ -32,9 +36,10 @@ def padded_width(width: int) -> int:
 def aligned_zeros(rows: int, width: int) -> Matrix:
     """A zero matrix whose rows are padded to whole cache lines, and start on one."""
     size = rows * padded_width(width)
-    # NumPy asks for huge pages for a large array.
-    memory = np.zeros(size + _LINE, np.float32)
-    start = -memory.ctypes.data // 4 % _LINE
+    # NumPy asks for huge pages for a large array. Only whole ones are given.
+    boundary = _HUGE_PAGE if size >= 2 * _HUGE_PAGE else _LINE
+    memory = np.zeros(size + boundary, np.float32)
+    start = -memory.ctypes.data // 4 % boundary
     return memory[start : start + size].reshape(rows, -1)
 
 
@@ -48,8 +53,14 @@ def fill_uniform(matrix: Matrix, width: int, bound: float, random: np.random.Gen
         np.multiply(draws, 2 * bound, out=rows)
 
 
-def starting_weights(words: int, settings: Settings, copies: int = 0) -> Weights:
-    """Random inputs and zero outputs, if they fit beside the result and `copies` of them all."""
+def starting_weights(
+    words: int, settings: Settings, copies: int = 0, *, from_nothing: bool = True
+) -> Weights:
+    """Random rows, if they fit beside the result and `copies` of them all.
+
+    With outputs of zero, as in word2vec.c, no input moves until they have grown, which wastes much
+    of a short run. Random ones would shake trained inputs, so they are only for `from_nothing`.
+    """
     width = settings.vector_size
     has_outputs = bool(settings.negative or settings.softmax)
     matrices = 1 + has_outputs + settings.hs
@@ -58,7 +69,18 @@ def starting_weights(words: int, settings: Settings, copies: int = 0) -> Weights
         f"A model of {words:,} words and {width:,} dimensions",
         "Raise min_count, set max_final_vocab, or lower vector_size.",
     )
-    inputs = aligned_zeros(words, width)
-    fill_uniform(inputs, width, 1 / width, np.random.default_rng(settings.seed))
-    outputs = aligned_zeros(words, width) if has_outputs else None
-    return Weights(inputs, outputs, aligned_zeros(words, width) if settings.hs else None, width)
+    random = np.random.default_rng(settings.seed)
+
+    def rows_of_length(length: float) -> Matrix:
+        matrix = aligned_zeros(words, width)
+        if length:
+            fill_uniform(matrix, width, length * (3 / width) ** 0.5, random)
+        return matrix
+
+    output_length = _OUTPUT_LENGTH * from_nothing
+    return Weights(
+        rows_of_length(_INPUT_LENGTH),
+        rows_of_length(output_length) if has_outputs else None,
+        rows_of_length(output_length) if settings.hs else None,
+        width,
+    )

@@ -135,8 +135,11 @@ def test_gensim_saves_loads_and_trains_an_export(topics, purity, tmp_path, mode)
     exported = word2vec.load(str(tmp_path / "g.model"))
     np.testing.assert_array_equal(exported.wv.vectors, model.vectors)
     if model.settings.hs and model.settings.sg:
-        alike, mixed = exported.score([["t0w0", "t0w1"], ["t0w0", "t1w1"]], total_sentences=2)
-        assert alike > mixed + 5
+        # Within a topic, words are drawn independently.
+        counts = {w: n for w, n in zip(model.words, model.counts, strict=True) if w[:3] == "t0w"}
+        chance = counts["t0w0"] * counts["t0w1"] / sum(counts.values()) ** 2
+        (score,) = exported.score([["t0w0", "t0w1"]], total_sentences=1)
+        assert score == pytest.approx(np.log(chance), abs=0.3)
     text = [*list(topics)[:500], *[["t0w0", "t0new", "t0w1"]] * 20]
     exported.build_vocab(text, update=True)
     exported.train(text, total_examples=exported.corpus_count, epochs=1)
