@@ -4,6 +4,7 @@ Real threads on two cores run in long slices, so their private hot rows never gr
 they would on a large machine. Here they do.
 """
 
+from contextlib import AbstractContextManager
 from typing import Any
 from unittest import mock
 
@@ -13,8 +14,13 @@ from fastw2v.training.trainer import Totals, Trainer
 
 
 def train_interleaved(corpus: Any, workers: int, **settings: Any) -> fastw2v.Model:
-    with mock.patch.object(Trainer, "train_chunks", _take_turns):
+    with taking_turns():
         return fastw2v.train(corpus, threads=workers, **settings)
+
+
+def taking_turns() -> AbstractContextManager[Any]:
+    """Within this block any training is interleaved, and so repeats exactly."""
+    return mock.patch.object(Trainer, "train_chunks", _take_turns)
 
 
 def _take_turns(trainer: Trainer, _: object, order: Any, *schedule: Any) -> Totals:

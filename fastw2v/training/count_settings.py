@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fastw2v.options import FLAG, Option, Table, choice, real
-from fastw2v.training.settings import SETTINGS, Settings, default_min_count
+from fastw2v.training.settings import SETTINGS, Settings, default_min_count, fill_unset
 
 _POSITIVE = real("a number above 0", lambda value: value > 0)
 _EXPONENT = real("a number from 0 to 1", lambda power: 0 <= power <= 1)
@@ -47,8 +47,7 @@ LSA_SETTINGS: Table = {
 
 def resolve_counts(chosen: Mapping[str, Any], tokens: int, **automatic: Any) -> Settings:
     """Fill in what was left unset: `min_count` for `tokens` of text, the rest from `automatic`."""
-    automatic["min_count"] = default_min_count(tokens)
-    return Settings({**chosen, **{k: v for k, v in automatic.items() if chosen[k] is None}})
+    return fill_unset(chosen, automatic | {"min_count": default_min_count(tokens)})
 
 
 def resolve_glove(chosen: Mapping[str, Any], tokens: int) -> Settings:

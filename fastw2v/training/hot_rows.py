@@ -9,7 +9,7 @@ with examples to spare are copied.
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.training.settings import Settings
+from fastw2v.training.settings import Settings, mean_context
 
 MERGE_POSITIONS = 4096
 MOST_HOT_ROWS = 512
@@ -31,18 +31,19 @@ def hot_rows(
     words, kept = len(counts), counts @ keep
     most = min(words, MOST_HOT_ROWS) if workers > 1 else 0
     centres = counts[:most] * keep[:most] / kept
-    context = settings.window + 1 if settings.shrink_windows else 2 * settings.window
+    context = mean_context(settings)
     sharers = context if settings.sg else 1
     # Softmax moves a row about as far as a handful of negatives do.
     negative = 5 if settings.softmax else settings.negative
     positions = settings.epochs * tokens * kept / counts.sum() / workers
     summed_rate = positions * (settings.alpha + settings.min_alpha) / 2
 
-    def heats(cells: NDArray[np.float64]) -> NDArray[np.float32]:
-        heat = (cells * CURVATURE).astype(np.float32)
-        return heat[np.minimum.accumulate(heat) * summed_rate >= SPARE]
+    def heats(examples: NDArray[np.float64], cells_each: float = 1) -> NDArray[np.float32]:
+        spare = np.minimum.accumulate(examples) * CURVATURE * summed_rate >= SPARE
+        return (examples[spare] * cells_each * CURVATURE).astype(np.float32)
 
-    inputs = heats(centres * context * (1 + negative + settings.hs * np.log2(words)))
+    # More outputs to a prediction make an input overshoot sooner, but teach it little more.
+    inputs = heats(centres * context, 1 + negative + settings.hs * np.log2(words))
     outputs = heats((centres + negative * noise[:most]) * sharers)
     # The k-th last node of a Huffman tree has at most 2 / (k + 1) of the weight.
     nodes = heats(2 / np.arange(2, min(most, words - 1) + 2) * sharers)[::-1].copy()

@@ -134,7 +134,16 @@ def resolve(chosen: Mapping[str, Any], tokens: int, earlier_tokens: int = 0) -> 
         "min_alpha": min(1e-4, alpha),
         "epochs": _default_epochs(total, widening),
     }
+    return fill_unset(chosen, automatic)
+
+
+def fill_unset(chosen: Mapping[str, Any], automatic: Mapping[str, Any]) -> Settings:
     return Settings({**chosen, **{k: v for k, v in automatic.items() if chosen[k] is None}})
+
+
+def mean_context(settings: Settings) -> int:
+    """How many words a window has, away from the ends of a sentence."""
+    return int(settings.window + 1 if settings.shrink_windows else 2 * settings.window)
 
 
 def default_min_count(tokens: int) -> int:

@@ -122,14 +122,10 @@ def test_missing_words_are_explained(foxes):
 
 
 def test_loss_is_per_epoch_whatever_the_threads(topics):
-    one, four = (
-        [epoch.loss for epoch in fastw2v.train(topics, threads=threads, **EXACT).history]
-        for threads in (1, 4)
-    )
+    one = [epoch.loss for epoch in fastw2v.train(topics, threads=1, **EXACT).history]
+    four = [epoch.loss for epoch in train_interleaved(topics, 4, **EXACT).history]
     assert one[0] > one[2] > 0
-    # Merged hot rows start more slowly, by an amount that depends on how the threads interleave.
-    assert four[0] == pytest.approx(one[0], rel=0.4)
-    assert four[1:] == pytest.approx(one[1:], rel=0.1)
+    assert four == pytest.approx(one, rel=0.1)
 
 
 def test_the_rate_falls_once_over_the_run(foxes, monkeypatch):

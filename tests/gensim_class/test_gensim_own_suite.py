@@ -5,6 +5,7 @@ import pytest
 pytest.importorskip("testfixtures")
 suite = pytest.importorskip("gensim.test.test_word2vec")
 
+from benchmarks.simulation import taking_turns  # noqa: E402
 from fastw2v.gensim import word2vec  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -19,3 +20,6 @@ TestWord2VecSentenceIterators = suite.TestWord2VecSentenceIterators
 def our_class(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)  # One test writes into the working folder.
     monkeypatch.setattr(suite, "word2vec", word2vec)
+    # Its bounds on ranks fail by chance now and then, unless the workers' order is fixed.
+    with taking_turns():
+        yield

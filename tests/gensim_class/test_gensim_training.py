@@ -9,6 +9,7 @@ models = pytest.importorskip("gensim.models")
 
 from gensim.models.callbacks import CallbackAny2Vec  # noqa: E402
 
+from benchmarks.simulation import taking_turns  # noqa: E402
 from fastw2v.gensim import Word2Vec, engine, word2vec  # noqa: E402
 
 S = [["red", "fox", "runs"], ["blue", "fox", "sits"]] * 20
@@ -196,3 +197,24 @@ def test_rates_that_ruin_a_model_are_errors(text):
     with pytest.raises(ValueError, match="epochs=40"):
         train(model, start_alpha=-0.001)
     assert model.alpha == 0.025
+
+
+@pytest.mark.parametrize("workers", [2, 6])
+@pytest.mark.parametrize(
+    "mode",
+    [
+        {"sg": 1, "window": 4, "hs": 1, "negative": 0},
+        {"sg": 0, "alpha": 0.05, "negative": 15, "sample": 0},
+    ],
+    ids=["skip-gram", "cbow"],
+)
+def test_threads_cost_a_small_corpus_no_quality(mode, workers):
+    from gensim.test.utils import lee_corpus_list
+
+    def ranks():
+        for seed in range(8):
+            model = Word2Vec(lee_corpus_list, epochs=10, workers=workers, seed=seed, **mode)
+            yield model.wv.rank("attacks", "bombings")
+
+    with taking_turns():
+        assert np.mean(list(ranks())) < 12  # gensim's mean is 6 to 8.

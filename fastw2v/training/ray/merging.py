@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v.training.sampling import keep_chances, noise_shares
-from fastw2v.training.settings import Settings
+from fastw2v.training.settings import Settings, mean_context
 from fastw2v.training.trainer import diverged
 from fastw2v.training.weights import Matrix, Weights
 
@@ -80,7 +80,7 @@ class Merger:
 
     def __init__(self, counts: NDArray[np.int64], settings: Settings) -> None:
         kept = counts * keep_chances(counts, settings.sample)
-        context = settings.window + 1 if settings.shrink_windows else 2 * settings.window
+        context = mean_context(settings)
         predictions = kept * (context if settings.sg else 1)
         # Each row's cells in an epoch, times their slope.
         self._cells = {"inputs": predictions}
