@@ -10,7 +10,7 @@ the rows that this one is multiplied with, so the ratio is taken along each of t
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,7 +83,7 @@ class Merger:
         context = mean_context(settings)
         predictions = kept * (context if settings.sg else 1)
         # Each row's cells in an epoch, times their slope.
-        self._cells = {"inputs": predictions}
+        self._cells: dict[str, NDArray[Any]] = {"inputs": predictions}
         if settings.softmax:
             self._cells["outputs"] = predictions
         elif settings.negative:
