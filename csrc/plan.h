@@ -98,8 +98,9 @@ FW_NOINLINE int plan_outputs(fw_worker *worker, int first, int end) {
     const int32_t *rows = worker->rows;
     if (job.path_starts && first == job.window)
         for (int t = first; t < end; t++) {
-            fw_prefetch(job.path_steps + job.path_starts[rows[t]]);
-            fw_prefetch(job.path_steps + job.path_starts[rows[t] + 1]);
+            const int64_t start = job.path_starts[rows[t]], steps = job.path_starts[job.vocabulary];
+            for (int k = 0; k <= COPY_BLOCK; k += FW_LINE)
+                fw_prefetch_far(job.path_steps + FW_MIN(start + k, steps));
         }
 
     int planned = 0, t = first;
