@@ -26,6 +26,13 @@ FW_INLINE void prefetch_chunk(const fw_job *job, int64_t chunk) {
         fw_prefetch_far(job->ids + token);
 }
 
+/* Takes the row from any core that has it, which the first write would else wait for. */
+FW_INLINE void claim_row(const float *row, int width) {
+    for (int d = 0; d < width; d += FW_LINE)
+        fw_prefetch_to_write(row + d);
+    fw_prefetch_to_write(row + width - 1);
+}
+
 FW_INLINE int is_kept(fw_word_use word, uint64_t bits) {
     return (word.row >= 0) & ((uint32_t)bits <= word.keep);
 }
@@ -121,7 +128,7 @@ static int read_chunk(fw_worker *worker, int64_t chunk, double rate) {
     for (int t = first; t < last; t++)
         inputs[t] = fw_row(addresses, (uint32_t)rows[t]);
     for (int t = first; t < FW_MIN(last, 2 * window + INPUT_LOOKAHEAD); t++)
-        prefetch_row(inputs[t], job->width);
+        claim_row(inputs[t], job->width);
     worker->totals.tokens += known;
     worker->totals.positions += end - window;
     return end;

@@ -23,6 +23,7 @@
 #endif
 #define fw_prefetch(address) __builtin_prefetch((address), 0, 3)
 #define fw_prefetch_far(address) __builtin_prefetch((address), 0, 2)
+#define fw_prefetch_to_write(address) __builtin_prefetch((address), 1, 3)
 #define fw_keep_in_memory(address) __asm__ volatile("" : : "r"(address) : "memory")
 #define fw_fetch_add(counter, amount) __atomic_fetch_add((counter), (amount), __ATOMIC_RELAXED)
 #else
@@ -37,6 +38,7 @@
 #define fw_prefetch(address) __prefetch(address)
 #define fw_prefetch_far fw_prefetch
 #endif
+#define fw_prefetch_to_write fw_prefetch
 #define fw_keep_in_memory(address) (void)(address)
 #define fw_fetch_add(counter, amount) _InterlockedExchangeAdd64((counter), (amount))
 #endif

@@ -49,7 +49,7 @@ FW_NOINLINE void train_skip_gram(fw_worker *worker, int first, int end, double r
 
     for (int at = first; at < end && !job->queue->stopped; at++, rate += slope) {
         const int n = t.n = job->softmax ? job->vocabulary : worker->output_counts[at];
-        prefetch_row(worker->inputs[at + job->window + INPUT_LOOKAHEAD], width);
+        claim_row(worker->inputs[at + job->window + INPUT_LOOKAHEAD], width);
         const int size = n ? gather_window(worker, at, scratch.window, factors) : 0;
         for (int done = 0; done < size; done += t.m) {
             t.m = FW_MIN(size - done, worker->tile_inputs[at]);
@@ -121,7 +121,7 @@ FW_NOINLINE void train_cbow(fw_worker *worker, int first, int end, double rate, 
         int taken = 0, cells = 0;
         for (int repeats = 0; taken < most && at < end && !repeats; at++) {
             tile *t = &tiles[taken];
-            prefetch_row(worker->inputs[at + job->window + INPUT_LOOKAHEAD], width);
+            claim_row(worker->inputs[at + job->window + INPUT_LOOKAHEAD], width);
             t->n = job->softmax ? job->vocabulary : worker->output_counts[at];
             t->target_count = gather_window(worker, at, t->targets, t->factors);
             if (t->target_count == 0 || t->n == 0)
