@@ -6,16 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v.limits import require_memory
-from fastw2v.training.settings import Settings
+from fastw2v.training.settings import Settings, mean_context
 
 Matrix = NDArray[np.float32]
 
 _LINE = 16  # Floats in a cache line.
 _HUGE_PAGE = 1 << 19  # Floats in 2 MB.
 _BLOCK = 1 << 16  # Numbers drawn at a time: they stay in the cache.
-# How long a starting row is. An input's start stays in a rare word's vector as noise.
-_INPUT_LENGTH = 0.15
-_OUTPUT_LENGTH = 1.0
+# The length of a starting input without a head start, and with a whole one.
+_INPUT_LENGTHS = (0.05, 0.25)
 
 
 class Weights(NamedTuple):
@@ -53,13 +52,22 @@ def fill_uniform(matrix: Matrix, width: int, bound: float, random: np.random.Gen
         np.multiply(draws, 2 * bound, out=rows)
 
 
+def head_start(settings: Settings) -> float:
+    """The length of a starting output, from 0 to 1.
+
+    With outputs of zero, as in word2vec.c, no input moves until they have grown, which wastes much
+    of a short run. But a random start stays in rare words' rows as noise, so a long run gets less.
+    """
+    steps_a_token = settings.epochs * (mean_context(settings) if settings.sg else 1)
+    return float(min(1, 1 / (steps_a_token * settings.alpha)))
+
+
 def starting_weights(
     words: int, settings: Settings, copies: int = 0, *, from_nothing: bool = True
 ) -> Weights:
     """Random rows, if they fit beside the result and `copies` of them all.
 
-    With outputs of zero, as in word2vec.c, no input moves until they have grown, which wastes much
-    of a short run. Random ones would shake trained inputs, so they are only for `from_nothing`.
+    A head start would shake trained inputs, so it is only for a run `from_nothing`.
     """
     width = settings.vector_size
     has_outputs = bool(settings.negative or settings.softmax)
@@ -77,10 +85,11 @@ def starting_weights(
             fill_uniform(matrix, width, length * (3 / width) ** 0.5, random)
         return matrix
 
-    output_length = _OUTPUT_LENGTH * from_nothing
+    lead = head_start(settings) if from_nothing else 0
     return Weights(
-        rows_of_length(_INPUT_LENGTH),
-        rows_of_length(output_length) if has_outputs else None,
-        rows_of_length(output_length) if settings.hs else None,
+        rows_of_length(max(_INPUT_LENGTHS[0], lead * _INPUT_LENGTHS[1])),
+        rows_of_length(lead) if has_outputs else None,
+        # A tree's nodes grow soon enough, and score better from zero.
+        rows_of_length(0) if settings.hs else None,
         width,
     )

@@ -104,7 +104,7 @@ def test_each_mode_steps_as_numpy_does(kernel, mode, width):
 
 @pytest.mark.parametrize("sg", [0, 1])
 def test_every_strip_length(kernel, sg):
-    for width in range(3, 275, 8):
+    for width in [*range(3, 275, 8), *range(8, 275, 8)]:
         assert_matches_numpy(*random_case(width, [9, 2]), settings_of(vector_size=width, sg=sg))
 
 
@@ -175,3 +175,16 @@ def test_the_kernel_can_be_seen_and_forced(monkeypatch):
     assert fastw2v.kernel() == "portable"
     with pytest.raises(ValueError, match=r"one of.*'portable'"):
         fastw2v.use_kernel("sse9")
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+@pytest.mark.parametrize("negative", [1, 5, 19])
+def test_each_word_is_a_negative_in_proportion_to_its_weight(kernel, sg, negative):
+    corpus = fastw2v.Corpus([["a", "b"] * 30_000, ["c"], ["d"], ["e"]])
+    counts = np.array([1, 1, 500, 300, 200])
+    # With inputs of one and outputs near zero, each cell lowers its output by half the rate.
+    start = np.float32([np.ones((5, 1)), np.zeros((5, 1)), np.zeros((5, 1))])
+    settings = settings_of(vector_size=1, sg=sg, negative=negative, ns_exponent=1)
+    (_, outputs, _), totals = run_kernel(corpus, counts, start, settings, rate=1e-9)
+    shares = outputs[2:, 0] / (-0.5e-9 * negative * totals.predictions)
+    np.testing.assert_allclose(shares, [0.5, 0.3, 0.2], atol=0.015)

@@ -10,7 +10,9 @@ import pytest
 import fastw2v
 from benchmarks.simulation import train_interleaved
 from fastw2v import cgroups
-from fastw2v.training.settings import resolve
+from fastw2v.options import check_options
+from fastw2v.training import weights
+from fastw2v.training.settings import SETTINGS, resolve
 from fastw2v.training.trainer import Trainer
 
 MODES = [
@@ -298,3 +300,21 @@ def test_a_containers_quota_is_read_as_cores(tmp_path, monkeypatch, membership, 
     monkeypatch.setattr(cgroups, "_ROOT", tmp_path)
     monkeypatch.setattr(cgroups, "_MEMBERSHIP", tmp_path / "membership")
     assert cgroups.core_limits() == cores
+
+
+def test_a_short_run_gets_a_head_start(topics, monkeypatch):
+    short = {"sg": 0, "epochs": 1, "alpha": 0.003, "vector_size": 50, "threads": 1}
+    ahead = fastw2v.train(topics, **short)
+    monkeypatch.setattr(weights, "head_start", lambda _: 0)
+    assert ahead.history[0].loss < fastw2v.train(topics, **short).history[0].loss - 0.2
+
+
+def test_only_a_short_run_from_nothing_starts_far_from_zero():
+    def output_length(from_nothing=True, **given):
+        settings = resolve(check_options(given, SETTINGS), 400_000)
+        start = weights.starting_weights(500, settings, from_nothing=from_nothing)
+        return np.linalg.norm(start.outputs, axis=1).mean()
+
+    assert output_length(sg=0, epochs=5) == pytest.approx(1, rel=0.02)
+    assert output_length() < 0.1
+    assert output_length(from_nothing=False, sg=0, epochs=5) == 0
