@@ -2,7 +2,7 @@
 #ifndef FW_CHUNK_H
 #define FW_CHUNK_H
 
-#include "simd.h"
+#include "rows.h"
 #include "worker.h"
 
 /* The last sentence that starts at or before `token`. Each probe misses the cache, so seven go out
@@ -24,13 +24,6 @@ FW_INLINE void prefetch_chunk(const fw_job *job, int64_t chunk) {
     const int64_t end = FW_MIN(begin + job->chunk_tokens + FW_LINE, job->offsets[job->sentences]);
     for (int64_t token = FW_MAX(begin - FW_LINE, 0); token < end; token += FW_LINE)
         fw_prefetch_far(job->ids + token);
-}
-
-/* Takes the row from any core that has it, which the first write would else wait for. */
-FW_INLINE void claim_row(const float *row, int width) {
-    for (int d = 0; d < width; d += FW_LINE)
-        fw_prefetch_to_write(row + d);
-    fw_prefetch_to_write(row + width - 1);
 }
 
 FW_INLINE int is_kept(fw_word_use word, uint64_t bits) {

@@ -2,7 +2,7 @@
 #ifndef FW_HOT_ROWS_H
 #define FW_HOT_ROWS_H
 
-#include "simd.h"
+#include "rows.h"
 #include "worker.h"
 
 FW_INLINE void merge_vector(float *shared, float *own, float *base, vec share, int count) {

@@ -4,7 +4,7 @@
 #ifndef FW_PLAN_H
 #define FW_PLAN_H
 
-#include "simd.h"
+#include "rows.h"
 #include "worker.h"
 
 /* An output is first planned as a code, 2 * row + WRONG: a step of a path is one as it stands. */

@@ -171,16 +171,6 @@ FW_INLINE void v_store_part(float *p, vec a, int count) {
 #define V_KEEP(value) (void)(value)
 #endif
 
-/* row + d, hidden from GCC, which would else keep d + k in a register for each vector k of a strip.
- */
-FW_INLINE float *strip_at(float *row, ptrdiff_t d) {
-    row += d;
-#ifdef __GNUC__
-    __asm__("" : "+r"(row));
-#endif
-    return row;
-}
-
 /* Operations on `count` floats, for loop bodies that serve both whole vectors and a tail. A load
  * and a product leave zeros in the lanes past `count`; a sum leaves anything. A tail of HALF floats
  * takes the narrower instructions, of which some CPUs do twice as many: 100 dimensions are 6.5
@@ -216,81 +206,6 @@ FW_INLINE void v_put(float *p, vec a, int count) {
         v_store_part(p, a, count);
 }
 
-/* Runs the statement for each vector of a row, with its offset in `d` and its floats in `count`.
- * The tail comes first. */
-#define FOR_EACH_VECTOR(width, ...)                                                                \
-    do {                                                                                           \
-        const int tail = (int)((width) & (LANES - 1));                                             \
-        const ptrdiff_t whole = (width) - tail;                                                    \
-        ptrdiff_t d = whole;                                                                       \
-        if (tail == HALF) {                                                                        \
-            const int count = HALF;                                                                \
-            __VA_ARGS__;                                                                           \
-        } else if (tail) {                                                                         \
-            const int count = tail;                                                                \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
-        d = 0;                                                                                     \
-        for (const int count = LANES; d < whole; d += count) {                                     \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
-    } while (0)
-
-/* Runs the statement with `name` a constant equal to `value`, which is from 1 to `most` <= 8. */
-#define WITH_CONSTANT(name, value, most, ...)                                                      \
-    switch (value) {                                                                               \
-        CONSTANT_CASE(name, 1, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 2, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 3, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 4, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 5, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 6, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 7, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 8, most, __VA_ARGS__)                                                  \
-    }
-#define CONSTANT_CASE(name, number, most, ...)                                                     \
-    case number:                                                                                   \
-        if (number <= (most)) {                                                                    \
-            const int name = number;                                                               \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
-        break;
-
-/* Like FOR_EACH_VECTOR, but for strips of a constant number of `vectors`, `most` at a time. The
- * last vector of a strip has `last` floats. */
-#define FOR_EACH_STRIP(width, most, ...)                                                           \
-    do {                                                                                           \
-        const int tail = (int)((width) & (LANES - 1));                                             \
-        ptrdiff_t d = 0;                                                                           \
-        for (const int vectors = (most), last = LANES; d + vectors * LANES <= (width);             \
-             d += vectors * LANES) {                                                               \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
-        const int left = (int)((size_t)((width) - d) / LANES);                                     \
-        if (tail == HALF) {                                                                        \
-            const int last = HALF;                                                                 \
-            WITH_CONSTANT(vectors, left + 1, most, __VA_ARGS__)                                    \
-            break;                                                                                 \
-        }                                                                                          \
-        {                                                                                          \
-            const int last = LANES;                                                                \
-            WITH_CONSTANT(vectors, left, (most) - 1, __VA_ARGS__)                                  \
-        }                                                                                          \
-        if (tail) {                                                                                \
-            const int vectors = 1, last = tail;                                                    \
-            d = (width) - tail;                                                                    \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
-    } while (0)
-
-/* Runs the statement for each vector `v` of a strip, with its floats in `count`. */
-#define FOR_STRIP_VECTORS(...)                                                                     \
-    FW_UNROLL                                                                                      \
-    for (int v = 0; v < vectors; v++) {                                                            \
-        const int count = v == vectors - 1 ? last : LANES;                                         \
-        __VA_ARGS__;                                                                               \
-    }
-
 /* Lane i gets the sum of the lanes of a[i]. */
 FW_INLINE vec v_sums(const vec *a) {
     vec quads[LANES / 4];
@@ -319,12 +234,6 @@ FW_INLINE vec v_exp(vec x, const int squarings) {
     for (int i = 0; i < squarings; i++)
         power = v_mul(power, power);
     return power;
-}
-
-FW_INLINE void prefetch_row(const float *row, int width) {
-    for (int d = 0; d < width; d += FW_LINE)
-        fw_prefetch_far(row + d);
-    fw_prefetch_far(row + width - 1);
 }
 
 #endif

@@ -8,16 +8,15 @@
 #ifndef FW_TILE_H
 #define FW_TILE_H
 
-#include "simd.h"
+#include "rows.h"
 #include "worker.h"
 
-/* The inputs go in groups of `depth`: pairs for skip-gram, singly for CBOW. A group's cells lie
- * output by output, so input i meets output j at cells[i / depth * pitch + j * depth + i % depth].
- */
+/* The inputs go in groups of `depth`: pairs for skip-gram, and CBOW's one mean alone. Input i meets
+ * output j at cells[i / depth * pitch + j * depth + i % depth]. */
 typedef struct {
     float *const *inputs;  /* m */
     float *const *outputs; /* n; TILE_LOOKAHEAD more follow, to be prefetched */
-    float **targets;       /* where the inputs' changes go: one row each, or all rows if m is 1 */
+    float **targets;       /* where the changes go: a row for each input, or all for the mean */
     float *factors;        /* NULL, or a factor on each target's change */
     float *cells;
     int m, n, target_count, width;

@@ -1,8 +1,4 @@
-/* Skip-gram and CBOW: which rows go into the tile.
- *
- * The outputs of the coming centres are planned first, as one list of rows and signs: a Huffman
- * path, the centre and its negatives, or both. Training then walks the list and prefetches from it,
- * and need not know which loss it serves. */
+/* Skip-gram and CBOW: which rows go into the tile. */
 #ifndef FW_WORD2VEC_H
 #define FW_WORD2VEC_H
 
