@@ -126,6 +126,16 @@ def test_a_model_of_format_version_1_opens_whole_and_trains_on():
     assert "owl" in model.train(["Owl and fox"])
 
 
+def pair_likelihood(model, first, second):
+    """As gensim's `score`, which however leaves out the nodes that are surest of a wrong turn."""
+    total = 0
+    for context, centre in ((first, second), (second, first)):
+        nodes, bits = (model.wv.get_vecattr(centre, name) for name in ("point", "code"))
+        margins = model.syn1[nodes] @ model.wv[context] * (1 - 2.0 * bits)
+        total -= np.logaddexp(0, -margins).sum()
+    return total
+
+
 @pytest.mark.parametrize("mode", [{}, {"hs": 1, "negative": 0}, {"sg": 0, "hs": 1}, {"softmax": 1}])
 def test_gensim_saves_loads_and_trains_an_export(topics, purity, tmp_path, mode):
     word2vec = pytest.importorskip("gensim.models").Word2Vec
@@ -140,6 +150,9 @@ def test_gensim_saves_loads_and_trains_an_export(topics, purity, tmp_path, mode)
         chance = counts["t0w0"] * counts["t0w1"] / sum(counts.values()) ** 2
         (score,) = exported.score([["t0w0", "t0w1"]], total_sentences=1)
         assert score == pytest.approx(np.log(chance), abs=0.3)
+        alike, mixed = (pair_likelihood(exported, "t0w0", word) for word in ("t0w1", "t1w1"))
+        assert alike == pytest.approx(score, abs=0.1)
+        assert alike > mixed + 5
     text = [*list(topics)[:500], *[["t0w0", "t0new", "t0w1"]] * 20]
     exported.build_vocab(text, update=True)
     exported.train(text, total_examples=exported.corpus_count, epochs=1)
