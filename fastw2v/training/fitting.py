@@ -42,7 +42,7 @@ def fit(
     resumed = checkpoint.resume(corpus, settings, start) if checkpoint else None
     copies = bool(on_epoch) + bool(checkpoint)
     vocabulary, weights = _begin(corpus, settings, start, continues, copies)
-    ceiling = ceiling_for(weights.inputs)
+    ceiling = ceiling_for(None if start is None else weights.inputs)
 
     history = [] if continues is None else list(continues.history)
     earlier_epochs = len(history)

@@ -9,7 +9,7 @@ with examples to spare are copied.
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.training.settings import Settings, mean_context
+from fastw2v.training.settings import Settings, mean_context, predictions_a_centre
 
 MERGE_POSITIONS = 4096
 MOST_HOT_ROWS = 512
@@ -32,7 +32,7 @@ def hot_rows(
     most = min(words, MOST_HOT_ROWS) if workers > 1 else 0
     centres = counts[:most] * keep[:most] / kept
     context = mean_context(settings)
-    sharers = context if settings.sg else 1
+    sharers = predictions_a_centre(settings)
     # Softmax moves a row about as far as a handful of negatives do.
     negative = 5 if settings.softmax else settings.negative
     positions = settings.epochs * tokens * kept / counts.sum() / workers

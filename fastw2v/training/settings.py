@@ -146,6 +146,11 @@ def mean_context(settings: Settings) -> int:
     return int(settings.window + 1 if settings.shrink_windows else 2 * settings.window)
 
 
+def predictions_a_centre(settings: Settings) -> int:
+    """Skip-gram makes one from each word of the window, and CBOW one from them all."""
+    return mean_context(settings) if settings.sg else 1
+
+
 def default_min_count(tokens: int) -> int:
     """A short text keeps its words; a long one sheds those too rare to learn."""
     return 1 if tokens < 10_000 else 2 if tokens < 100_000 else 3 if tokens < 1_000_000 else 5

@@ -133,9 +133,12 @@ def check_loss(totals: Totals, words: int, settings: Settings) -> None:
         raise diverged("alpha", settings.alpha)
 
 
-def ceiling_for(start: Matrix) -> float:
-    """What no number in these rows will pass, unless training diverges. NaN if one is NaN."""
-    return _MOST_GROWTH * float(np.maximum(1, _largest(start)))
+def ceiling_for(start: Matrix | None) -> float:
+    """What no number in these rows will pass, unless training diverges. NaN if one is NaN.
+
+    None stands for fresh rows, whose numbers are known to be below 1.
+    """
+    return _MOST_GROWTH * float(1 if start is None else np.maximum(1, _largest(start)))
 
 
 def check_growth(rows: Matrix, ceiling: float, settings: Settings) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v.limits import require_memory
-from fastw2v.training.settings import Settings, mean_context
+from fastw2v.training.settings import Settings, predictions_a_centre
 
 Matrix = NDArray[np.float32]
 
@@ -58,7 +58,7 @@ def head_start(settings: Settings) -> float:
     With outputs of zero, as in word2vec.c, no input moves until they have grown, which wastes much
     of a short run. But a random start stays in rare words' rows as noise, so a long run gets less.
     """
-    steps_a_token = settings.epochs * (mean_context(settings) if settings.sg else 1)
+    steps_a_token = settings.epochs * predictions_a_centre(settings)
     return float(min(1, 1 / (steps_a_token * settings.alpha)))
 
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v.training.sampling import keep_chances, noise_shares
-from fastw2v.training.settings import Settings, mean_context
+from fastw2v.training.settings import Settings, mean_context, predictions_a_centre
 from fastw2v.training.trainer import diverged
 from fastw2v.training.weights import Matrix, Weights
 
@@ -81,7 +81,7 @@ class Merger:
     def __init__(self, counts: NDArray[np.int64], settings: Settings) -> None:
         kept = counts * keep_chances(counts, settings.sample)
         context = mean_context(settings)
-        predictions = kept * (context if settings.sg else 1)
+        predictions = kept * predictions_a_centre(settings)
         # Each row's cells in an epoch, times their slope.
         self._cells: dict[str, NDArray[Any]] = {"inputs": predictions}
         if settings.softmax:
