@@ -26,8 +26,9 @@ api: $(CORE) $(VENV)/dev-installed
 
 # The tests that reach C, on a build with AddressSanitizer and UBSan. Needs GCC on Linux.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
-SANITIZED_TESTS = engine/test_kernel_steps.py engine/test_kernel_tables.py engine/test_train.py \
-	text/test_corpus_counting.py text/test_text_pipeline.py counts
+SANITIZED_TESTS = training/word2vec/test_kernel_steps.py training/word2vec/test_kernel_tables.py \
+	training/word2vec/test_train.py training/counts corpus/test_corpus_counting.py \
+	text/test_text_pipeline.py
 sanitize: $(VENV)/dev-installed
 	CFLAGS="$(SANITIZERS)" FASTW2V_OPTIMIZATION="-O1 -g1" \
 		$(BIN)/python setup.py -q build -b build/sanitized --build-lib build/sanitized/lib

@@ -20,8 +20,8 @@ from sklearn.metrics import adjusted_rand_score
 import fastw2v
 from benchmarks.harness import Timing, interleave, print_table
 from fastw2v.analysis.kmeans import centres_of
-from fastw2v.queries import unit_rows
 from fastw2v.sklearn import Word2VecVectorizer
+from fastw2v.vectors.search import unit_rows
 
 WORDS_A_TEXT = 30
 WORDS_A_CLUSTER = 200

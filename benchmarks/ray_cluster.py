@@ -13,7 +13,7 @@ import psutil
 
 import fastw2v
 from benchmarks.harness import Timing, format_scores, interleave, print_table, scores
-from benchmarks.loopback import loopback_cluster
+from tests.support.loopback import loopback_cluster
 
 SETTINGS = {"window": 5, "min_count": 5, "sample": 1e-3, "alpha": 0.025}
 PARTS = ["time", "4", "8", "killed"]

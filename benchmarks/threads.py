@@ -13,11 +13,11 @@ import numpy as np
 import fastw2v
 from benchmarks.engine import MODES, corpus_parser
 from benchmarks.harness import format_scores, print_table, scores
-from benchmarks.simulation import train_interleaved
 from fastw2v import _core
-from fastw2v.training.hot_rows import MERGE_POSITIONS, hot_rows
-from fastw2v.training.sampling import keep_chances, noise_shares
 from fastw2v.training.weights import padded_width
+from fastw2v.training.word2vec.hot_rows import MERGE_POSITIONS, hot_rows
+from fastw2v.training.word2vec.sampling import keep_chances, noise_shares
+from tests.support.simulation import train_interleaved
 
 
 def shared_writes(model: fastw2v.Model, threads: int) -> tuple[float, float]:

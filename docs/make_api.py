@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import fastw2v
+from fastw2v._util.options import Table
 from fastw2v.analysis.evaluate import Evaluation
-from fastw2v.options import Table
 from fastw2v.sklearn import Word2VecVectorizer
 from fastw2v.text.options import TEXT_OPTIONS
-from fastw2v.training.count_settings import COOCCURRENCE_SETTINGS, GLOVE_SETTINGS, LSA_SETTINGS
-from fastw2v.training.settings import RUN_OPTIONS, SETTINGS
+from fastw2v.vectors.count_settings import COOCCURRENCE_SETTINGS, GLOVE_SETTINGS, LSA_SETTINGS
+from fastw2v.vectors.settings import RUN_OPTIONS, SETTINGS
 
 PAGE = Path(__file__).with_name("api.md")
 

@@ -8,22 +8,22 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that `import fastw2v` and `fastw2v --help` are quick.
 _HOMES = {
     "Clusters": "analysis.cluster",
-    "Corpus": "corpus",
-    "Model": "model",
-    "Vectors": "vectors",
+    "Corpus": "corpus.corpus",
+    "Model": "vectors.model",
+    "Vectors": "vectors.vectors",
     "cluster": "analysis.cluster",
-    "cooccurrence": "training.cooccurrence",
+    "cooccurrence": "training.counts.cooccurrence",
     "evaluate": "analysis.evaluate",
     "export_projector": "analysis.projector",
     "kernel": "training.kernels",
     "kernels": "training.kernels",
     "load": "formats.loading",
-    "plot": "analysis.plot",
-    "plot_loss": "analysis.plot",
+    "plot": "analysis.plot.plot",
+    "plot_loss": "analysis.plot.plot",
     "tokenize": "text.pipeline",
-    "train": "training.word2vec",
-    "train_glove": "training.glove",
-    "train_lsa": "training.lsa",
+    "train": "training.word2vec.train",
+    "train_glove": "training.counts.glove",
+    "train_lsa": "training.counts.lsa",
     "use_kernel": "training.kernels",
 }
 __all__ = list(_HOMES)
@@ -32,21 +32,21 @@ if TYPE_CHECKING:
     from fastw2v.analysis.cluster import Clusters as Clusters
     from fastw2v.analysis.cluster import cluster as cluster
     from fastw2v.analysis.evaluate import evaluate as evaluate
-    from fastw2v.analysis.plot import plot as plot
-    from fastw2v.analysis.plot import plot_loss as plot_loss
+    from fastw2v.analysis.plot.plot import plot as plot
+    from fastw2v.analysis.plot.plot import plot_loss as plot_loss
     from fastw2v.analysis.projector import export_projector as export_projector
-    from fastw2v.corpus import Corpus as Corpus
+    from fastw2v.corpus.corpus import Corpus as Corpus
     from fastw2v.formats.loading import load as load
-    from fastw2v.model import Model as Model
     from fastw2v.text.pipeline import tokenize as tokenize
-    from fastw2v.training.cooccurrence import cooccurrence as cooccurrence
-    from fastw2v.training.glove import train_glove as train_glove
+    from fastw2v.training.counts.cooccurrence import cooccurrence as cooccurrence
+    from fastw2v.training.counts.glove import train_glove as train_glove
+    from fastw2v.training.counts.lsa import train_lsa as train_lsa
     from fastw2v.training.kernels import kernel as kernel
     from fastw2v.training.kernels import kernels as kernels
     from fastw2v.training.kernels import use_kernel as use_kernel
-    from fastw2v.training.lsa import train_lsa as train_lsa
-    from fastw2v.training.word2vec import train as train
-    from fastw2v.vectors import Vectors as Vectors
+    from fastw2v.training.word2vec.train import train as train
+    from fastw2v.vectors.model import Model as Model
+    from fastw2v.vectors.vectors import Vectors as Vectors
 
 
 def __getattr__(name: str) -> Any:

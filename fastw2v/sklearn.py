@@ -11,17 +11,17 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
+from fastw2v._util.limits import require_memory
+from fastw2v._util.options import FLAG, check_options, check_value, choice
 from fastw2v.analysis.selection import as_vectors, listed, pipeline_of
-from fastw2v.corpus import Corpus
-from fastw2v.limits import require_memory
-from fastw2v.options import FLAG, check_options, check_value, choice
-from fastw2v.queries import unit_rows
-from fastw2v.text import checks
+from fastw2v.corpus import checks
+from fastw2v.corpus.corpus import Corpus
+from fastw2v.corpus.sources import Items
 from fastw2v.text.options import TEXT_OPTIONS
 from fastw2v.text.pipeline import Pipeline
-from fastw2v.text.sources import Items
-from fastw2v.training.settings import SETTINGS
-from fastw2v.training.word2vec import train
+from fastw2v.training.word2vec.train import train
+from fastw2v.vectors.search import unit_rows
+from fastw2v.vectors.settings import SETTINGS
 
 # Adding up more words than this one by one would show float32's rounding.
 _LONGEST_PLAIN_SUM = 10_000

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from fastw2v._util.extras import require
+from fastw2v._util.options import check_value, whole
+from fastw2v._util.threads import resolve_threads
 from fastw2v.analysis.directions import prepare
 from fastw2v.analysis.selection import Selection, as_vectors, listed, printable, select
-from fastw2v.extras import require
-from fastw2v.formats.atomic import StrPath
-from fastw2v.options import check_value, whole
-from fastw2v.queries import unit_rows
-from fastw2v.threads import resolve_threads
+from fastw2v.io.atomic import StrPath
+from fastw2v.vectors.search import unit_rows
 
 SEED = whole(0, 2**32 - 1)
 
@@ -70,7 +70,7 @@ class Clusters:
 
         No word becomes a formula: in CSV and TSV, one such as ``=1+1`` gets a leading ``'``.
         """
-        from fastw2v.analysis.sheets import write_sheet
+        from fastw2v.io.table_writing import write_sheet
 
         write_sheet(path, [_COLUMNS, *self._rows()])
 

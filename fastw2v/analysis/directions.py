@@ -3,7 +3,7 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from fastw2v.queries import unit_rows
+from fastw2v.vectors.search import unit_rows
 
 MAX_LIST_WORDS = 1_000
 """Up to this many words are a list, which gets more care than a vocabulary."""

@@ -6,9 +6,9 @@ from os import PathLike
 
 import numpy as np
 
-from fastw2v import queries
 from fastw2v.formats.evaluation_sets import Analogies, WordPairs, read_evaluation_set
-from fastw2v.vectors import Vectors
+from fastw2v.vectors import search
+from fastw2v.vectors.vectors import Vectors
 
 # As in gensim, the answer is sought among this many nearest words besides the three given.
 _CANDIDATES = 5
@@ -115,10 +115,10 @@ def evaluate(
 def _candidates(matrix: np.ndarray, norms: np.ndarray, questions: np.ndarray) -> list[list[int]]:
     """For each row a, b, c, d of `questions`, the rows nearest to b - a + c."""
     targets = np.zeros((len(questions), matrix.shape[1]), np.float32)
-    for block in queries.row_blocks(targets):
+    for block in search.row_blocks(targets):
         a, b, c = (matrix[rows] / norms[rows, None] for rows in questions[block].T[:3])
-        targets[block] = queries.unit_rows(b + c - a)
-    found: list[list[int]] = queries.nearest(matrix, norms, targets, _CANDIDATES + 3)[0].tolist()
+        targets[block] = search.unit_rows(b + c - a)
+    found: list[list[int]] = search.nearest(matrix, norms, targets, _CANDIDATES + 3)[0].tolist()
     return found
 
 
@@ -139,7 +139,7 @@ def _score_analogies(items: Analogies, is_known: np.ndarray, is_right: np.ndarra
 def _score_pairs(
     matrix: np.ndarray, pairs: np.ndarray, ratings: np.ndarray, total: int
 ) -> Evaluation:
-    first, second = (queries.unit_rows(matrix[rows]) for rows in pairs.T)
+    first, second = (search.unit_rows(matrix[rows]) for rows in pairs.T)
     cosines = np.einsum("ij,ij->i", first, second)
     spearman = _correlation(_ranks(cosines), _ranks(ratings))
     return Evaluation("word pairs", spearman, len(pairs), total, {}, _correlation(cosines, ratings))

@@ -14,7 +14,7 @@ from sklearn.metrics import euclidean_distances, silhouette_score
 from threadpoolctl import threadpool_limits
 
 from fastw2v.analysis.directions import MAX_LIST_WORDS
-from fastw2v.queries import unit_rows
+from fastw2v.vectors.search import unit_rows
 
 MAX_AUTOMATIC_K = 12
 

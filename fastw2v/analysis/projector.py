@@ -7,7 +7,7 @@ import numpy as np
 
 from fastw2v.analysis.cluster import Clusters, selection_of
 from fastw2v.analysis.selection import as_vectors, printable
-from fastw2v.formats.atomic import StrPath, atomic_open
+from fastw2v.io.atomic import StrPath, atomic_open
 
 _CONFIG = """embeddings {
   tensor_name: "words"

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastw2v.limits import require_memory
-from fastw2v.queries import require_finite
+from fastw2v._util.limits import require_memory
 from fastw2v.text.names import read_names
 from fastw2v.text.pipeline import Pipeline
-from fastw2v.vectors import Vectors
+from fastw2v.vectors.search import require_finite
+from fastw2v.vectors.vectors import Vectors
 
 # Looking for near spellings takes milliseconds a word, so a long list gets them for its first few.
 _MOST_EXPLAINED = 200

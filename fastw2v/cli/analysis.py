@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fastw2v
+from fastw2v._util.options import Option, whole
+from fastw2v._util.threads import THREADS
 from fastw2v.cli import files
 from fastw2v.cli.parsing import TableOption, command, given
 from fastw2v.cli.queries import RESTRICT_VOCAB
 from fastw2v.cli.results import JSON, printable, show
-from fastw2v.options import Option, whole
-from fastw2v.threads import THREADS
 
 if TYPE_CHECKING:
     from fastw2v.analysis.evaluate import Evaluation

@@ -19,7 +19,7 @@ from fastw2v.cli.parsing import command
 from fastw2v.cli.results import print_lines
 
 if TYPE_CHECKING:
-    from fastw2v.vectors import Vectors
+    from fastw2v.vectors.vectors import Vectors
 
 _ASKED = ("file", "integer", "error", "thread", "windows", "three")
 # The text's rare words are mostly identifiers, which would crowd the answers.

@@ -10,13 +10,13 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
+from fastw2v._util.options import FLAG, Option, Table, Values, whole
 from fastw2v.cli.parsing import given, table_options
 from fastw2v.cli.results import show
-from fastw2v.options import FLAG, Option, Table, Values, whole
 from fastw2v.text.options import TEXT_OPTIONS
 
 if TYPE_CHECKING:
-    from fastw2v.vectors import Vectors
+    from fastw2v.vectors.vectors import Vectors
 
 _LOADING: Table = {
     "limit": Option(None, whole(1), "Read only this many first words."),
@@ -40,7 +40,7 @@ def load_vectors(path: str, loading: dict[str, Any]) -> "Vectors":
 
 def read_words(arguments: Iterable[str]) -> list[str]:
     """The arguments, with "-" replaced by the lines of standard input."""
-    from fastw2v.text.decoding import read_lines
+    from fastw2v.io.decoding import read_lines
 
     words: list[str] = []
     for argument in arguments:
@@ -57,7 +57,7 @@ def check_one_standard_input(*paths: str | None) -> None:
 
 def corpus_files(corpus: Iterable[str]) -> list[str]:
     """The files that the paths, folders and patterns stand for."""
-    from fastw2v.text.sources import resolve
+    from fastw2v.corpus.sources import resolve
 
     found = [resolve(path, None, True) for path in corpus]
     return [str(file.content) for files in found if isinstance(files, list) for file in files]
@@ -65,7 +65,7 @@ def corpus_files(corpus: Iterable[str]) -> list[str]:
 
 def check_output(output: str, inputs: Iterable[str | None]) -> None:
     """Refuse, before the work, an output that cannot be written or that would replace an input."""
-    from fastw2v.formats.atomic import check_writable
+    from fastw2v.io.atomic import check_writable
 
     if output == "-":
         return
@@ -85,7 +85,7 @@ def check_vector_output(output: str, inputs: Iterable[str | None], as_json: bool
     import numpy as np
 
     from fastw2v.formats.saving import _check_savable
-    from fastw2v.vectors import Vectors
+    from fastw2v.vectors.vectors import Vectors
 
     check_output(output, inputs)
     if as_json and _is_standard_output(output):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fastw2v
+from fastw2v._util.threads import usable_cores
 from fastw2v.cli import files
 from fastw2v.cli.parsing import command, given
 from fastw2v.cli.results import JSON, printable, show
-from fastw2v.threads import usable_cores
 
 if TYPE_CHECKING:
     from fastw2v.text.pipeline import Pipeline
@@ -68,7 +68,7 @@ def _installation() -> dict[str, Any]:
 
 
 def _describe(path: str, loading: dict[str, Any]) -> dict[str, Any]:
-    from fastw2v.formats import container
+    from fastw2v.io import container
 
     facts: dict[str, Any] = {"file": path}
     if os.path.isfile(path):

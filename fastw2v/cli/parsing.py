@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from fastw2v.options import _RENAMED, Option, Table, Values
+from fastw2v._util.options import _RENAMED, Option, Table, Values
 
 _TRUTHS = {"true": 1, "yes": 1, "on": 1, "false": 0, "no": 0, "off": 0}
 # gensim's and word2vec.c's spellings.

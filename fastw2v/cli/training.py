@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fastw2v
+from fastw2v._util.options import Table
+from fastw2v._util.threads import THREADS
 from fastw2v.cli import files
 from fastw2v.cli.parsing import TableOption, command, flag, given, method_options, table_options
 from fastw2v.cli.results import JSON, print_lines, tell, to_json
-from fastw2v.options import Table
 from fastw2v.text.options import TEXT_OPTIONS
-from fastw2v.threads import THREADS
-from fastw2v.training.count_settings import GLOVE_SETTINGS, LSA_SETTINGS
-from fastw2v.training.settings import RUN_OPTIONS, SETTINGS
+from fastw2v.vectors.count_settings import GLOVE_SETTINGS, LSA_SETTINGS
+from fastw2v.vectors.settings import RUN_OPTIONS, SETTINGS
 
 if TYPE_CHECKING:
-    from fastw2v.model import Model
+    from fastw2v.vectors.model import Model
 
 METHODS: dict[str, Table] = {
     "word2vec": {**SETTINGS, **RUN_OPTIONS},
@@ -136,9 +136,9 @@ def tokenize(
       fastw2v tokenize --text "It's a cat-like café!" --tokenizer english
       fastw2v tokenize novels/ --tokenizer jieba -o segmented.txt
     """
-    from fastw2v.formats.atomic import atomic_open
+    from fastw2v.corpus.sources import Items
+    from fastw2v.io.atomic import atomic_open
     from fastw2v.text.pipeline import Pipeline
-    from fastw2v.text.sources import Items
 
     if not corpus and text is None and not sys.stdin.isatty():
         corpus = ("-",)

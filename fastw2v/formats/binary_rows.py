@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from fastw2v._util.limits import MAX_WORD_BYTES
 from fastw2v.formats.rows import ESCAPED, Rows
-from fastw2v.limits import MAX_WORD_BYTES
-from fastw2v.queries import first_nonfinite
+from fastw2v.vectors.search import first_nonfinite
 
 
 def split_rows(data: bytes, dimensions: int) -> tuple[list[bytes], np.ndarray]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import NamedTuple
 
-from fastw2v.text.decoding import read_lines
+from fastw2v.io.decoding import read_lines
 
 MAX_LINE_CHARACTERS = 100_000
 

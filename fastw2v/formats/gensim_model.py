@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from fastw2v import _core
-from fastw2v.extras import require
-from fastw2v.model import Model
-from fastw2v.training.sampling import keep_chances
-from fastw2v.vectors import Vectors
+from fastw2v._util.extras import require
+from fastw2v.training.word2vec.sampling import keep_chances
+from fastw2v.vectors.model import Model
+from fastw2v.vectors.vectors import Vectors
 
 
 def to_word2vec(model: Model) -> Any:

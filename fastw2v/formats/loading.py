@@ -5,12 +5,12 @@ import os
 import tempfile
 from pathlib import Path
 
-from fastw2v.formats import container
+from fastw2v._util.options import FLAG, check_value, whole
 from fastw2v.formats.native import read_native
-from fastw2v.formats.streams import Content, open_content
 from fastw2v.formats.word2vec import looks_like_vectors, read_word2vec
-from fastw2v.options import FLAG, check_value, whole
-from fastw2v.vectors import Vectors
+from fastw2v.io import container
+from fastw2v.io.streams import Content, open_content
+from fastw2v.vectors.vectors import Vectors
 
 
 def load(

@@ -4,16 +4,16 @@ from importlib import import_module
 
 import numpy as np
 
-from fastw2v.formats import container
-from fastw2v.formats.atomic import StrPath
-from fastw2v.queries import require_finite
-from fastw2v.vectors import Vectors
+from fastw2v.io import container
+from fastw2v.io.atomic import StrPath
+from fastw2v.vectors.search import require_finite
+from fastw2v.vectors.vectors import Vectors
 
 _CLASSES = {
-    "vectors": ("fastw2v.vectors", "Vectors"),
-    "model": ("fastw2v.model", "Model"),
-    "lsa": ("fastw2v.training.lsa", "LsaVectors"),
-    "glove": ("fastw2v.training.glove", "GloveVectors"),
+    "vectors": ("fastw2v.vectors.vectors", "Vectors"),
+    "model": ("fastw2v.vectors.model", "Model"),
+    "lsa": ("fastw2v.training.counts.lsa", "LsaVectors"),
+    "glove": ("fastw2v.training.counts.glove", "GloveVectors"),
 }
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastw2v.limits import MAX_VOCABULARY, MAX_WORD_BYTES, require_memory
-from fastw2v.text.decoding import detect_encoding
-from fastw2v.vectors import Vectors
+from fastw2v._util.limits import MAX_VOCABULARY, MAX_WORD_BYTES, require_memory
+from fastw2v.io.decoding import detect_encoding
+from fastw2v.vectors.vectors import Vectors
 
 MAX_REPEATS = 100_000
 FETCH_AGAIN = "Fetch the file again"

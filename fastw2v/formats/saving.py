@@ -11,11 +11,11 @@ from typing import IO
 import numpy as np
 import orjson
 
-from fastw2v.formats.atomic import StrPath, atomic_open, check_writable
+from fastw2v._util.limits import MAX_WORD_BYTES
 from fastw2v.formats.native import write_native
-from fastw2v.limits import MAX_WORD_BYTES
-from fastw2v.queries import require_finite, row_blocks
-from fastw2v.vectors import Vectors
+from fastw2v.io.atomic import StrPath, atomic_open, check_writable
+from fastw2v.vectors.search import require_finite, row_blocks
+from fastw2v.vectors.vectors import Vectors
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _WORD2VEC_SUFFIXES = (".bin", ".txt", ".vec")

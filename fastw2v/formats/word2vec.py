@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from fastw2v._util.limits import MAX_DIMENSIONS, MAX_VOCABULARY, MAX_WORD_BYTES
 from fastw2v.formats.binary_rows import read_binary_rows, split_rows
 from fastw2v.formats.rows import FETCH_AGAIN, Header, Rows
-from fastw2v.formats.streams import Content
 from fastw2v.formats.text_rows import (
     MAX_LINE_BYTES,
     RowError,
@@ -15,9 +15,9 @@ from fastw2v.formats.text_rows import (
     parse_row,
     read_text_rows,
 )
-from fastw2v.limits import MAX_DIMENSIONS, MAX_VOCABULARY, MAX_WORD_BYTES
-from fastw2v.text.decoding import decode
-from fastw2v.vectors import Vectors
+from fastw2v.io.decoding import decode
+from fastw2v.io.streams import Content
+from fastw2v.vectors.vectors import Vectors
 
 _HEAD_BYTES = 4096
 _HEADER = re.compile(rb"\s*+(-?\d{1,99})[ \t]++(-?\d{1,99})[ \t]*+(?:\r*+\n|\r|\Z)")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastw2v.extras import require
+from fastw2v._util.extras import require
 
 _models = require("gensim.models", "gensim")
 

@@ -10,15 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v._util.limits import free_memory
+from fastw2v._util.options import check_value
+from fastw2v.corpus.counting import Encoded
 from fastw2v.gensim.reading import Reader
 from fastw2v.gensim.tree import read_tree
-from fastw2v.limits import free_memory
-from fastw2v.options import check_value
-from fastw2v.text.counting import Encoded
 from fastw2v.training.runner import Runner
-from fastw2v.training.settings import SETTINGS, Settings, check_together
-from fastw2v.training.trainer import CHUNK_TOKENS, Totals, Trainer, Tree, ceiling_for, check_growth
 from fastw2v.training.weights import Matrix, Weights, aligned_zeros, padded_width
+from fastw2v.training.word2vec.trainer import (
+    CHUNK_TOKENS,
+    Totals,
+    Trainer,
+    Tree,
+    ceiling_for,
+    check_growth,
+)
+from fastw2v.vectors.settings import SETTINGS, Settings, check_together
 
 SMALL_TEXT = 16_383
 """Up to this many tokens and sentences, a call costs nothing that grows with the vocabulary."""

@@ -11,14 +11,14 @@ from weakref import WeakKeyDictionary
 
 from gensim.models import word2vec as original
 
+from fastw2v._util.options import check_options, check_value
+from fastw2v._util.threads import THREADS, resolve_threads
+from fastw2v.corpus.checks import check_trainable
 from fastw2v.gensim.engine import Engine, checked_settings
 from fastw2v.gensim.reading import NAME
 from fastw2v.gensim.tree import carried_over, read_tree
-from fastw2v.options import check_options, check_value
-from fastw2v.text.checks import check_trainable
-from fastw2v.threads import THREADS, resolve_threads
 from fastw2v.training.runner import Runner
-from fastw2v.training.settings import RATE
+from fastw2v.vectors.settings import RATE
 
 _CONSTRUCTOR = inspect.signature(original.Word2Vec)
 _TRAIN = inspect.signature(original.Word2Vec.train)

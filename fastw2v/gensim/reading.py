@@ -13,10 +13,10 @@ import numpy as np
 from gensim.models.word2vec import LineSentence, PathLineSentences, Text8Corpus
 from numpy.typing import NDArray
 
-from fastw2v.text import decoding
-from fastw2v.text.blocks import Block, item_blocks, line_blocks
-from fastw2v.text.checks import check_segmented
-from fastw2v.text.counting import Encoded, encode
+from fastw2v.corpus.blocks import Block, item_blocks, line_blocks
+from fastw2v.corpus.checks import check_segmented
+from fastw2v.corpus.counting import Encoded, encode
+from fastw2v.io import decoding
 
 NAME = "sentences="
 # Starts the string that stands for a token of another type, such as a graph's node number.

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.training.trainer import Tree
 from fastw2v.training.weights import Matrix
+from fastw2v.training.word2vec.trainer import Tree
 
 
 def read_tree(vectors: Any) -> Tree:

@@ -1,1 +1,1 @@
-"""From sources to tokens."""
+"""A string becomes tokens."""

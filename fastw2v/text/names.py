@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fastw2v.text.decoding import read_lines
+from fastw2v.io.decoding import read_lines
 
 
 def read_names(source: Any) -> dict[str, list[str]]:

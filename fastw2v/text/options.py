@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from fastw2v.options import FLAG, Option, Table, Values, is_whole
+from fastw2v._util.options import FLAG, Option, Table, Values, is_whole
 
 TOKENIZERS = ("whitespace", "english", "jieba", "rjieba")
 MAX_PHRASE_PASSES = 5

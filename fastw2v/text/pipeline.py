@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from fastw2v.options import check_options, check_value
+from fastw2v._util.options import check_options, check_value
+from fastw2v.corpus.counting import Encoded
+from fastw2v.corpus.rewriting import Joins, file_joins, rewrite
 from fastw2v.text import chinese, english
-from fastw2v.text.counting import Encoded
 from fastw2v.text.names import read_names
 from fastw2v.text.options import TEXT_OPTIONS
-from fastw2v.text.rewriting import Joins, file_joins, rewrite
 from fastw2v.text.wordlists import read_stopwords, read_user_dict
 
 # Stands for a user's function in a saved file, which holds no code.
@@ -158,7 +158,7 @@ class Pipeline:
             text = rewrite(text, threads, joins=joins)
         learned = self.learned
         while len(learned) < self.phrases:
-            from fastw2v.text.phrases import find_phrases
+            from fastw2v.corpus.phrases import find_phrases
 
             learned += (tuple(find_phrases(text, self.protected, threads)),)
             text = rewrite(text, threads, joins=_join_pairs(learned[-1]))
@@ -168,8 +168,8 @@ class Pipeline:
 
     def tokenize(self, text: str) -> list[str]:
         """The tokens that training would see for `text`."""
-        from fastw2v.text.reading import read
-        from fastw2v.text.sources import Items
+        from fastw2v.corpus.reading import read
+        from fastw2v.corpus.sources import Items
 
         if not isinstance(text, str):
             raise TypeError(

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from fastw2v._util.parallel import ordered_map, worker_count
 from fastw2v.text.chinese import Recipe, Segmenter
-from fastw2v.text.parallel import ordered_map, worker_count
 
 _BATCH_CHARACTERS = 1 << 14
 # Below this many batches, starting processes takes longer than it saves.

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from fastw2v.text.decoding import read_lines
+from fastw2v.io.decoding import read_lines
 
 _BUILT_IN = ("english", "chinese")
 _ENTRY = re.compile(r"(.+?)(?: (\d+)(?:\.0*)?)?(?: [a-z]+)?")

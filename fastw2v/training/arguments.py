@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from fastw2v.corpus import Corpus
-from fastw2v.options import Table, check_options
+from fastw2v._util.options import Table, check_options
+from fastw2v._util.threads import resolve_threads
+from fastw2v.corpus.corpus import Corpus
 from fastw2v.text.options import TEXT_OPTIONS
 from fastw2v.text.pipeline import Pipeline
-from fastw2v.threads import resolve_threads
 
 
 class Arguments(NamedTuple):

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from fastw2v.formats import container
-from fastw2v.formats.atomic import check_writable
 from fastw2v.formats.native import read_native, write_native
-from fastw2v.model import Model
-from fastw2v.training.settings import Settings
-from fastw2v.vectors import Vectors
-from fastw2v.vocabulary import Counted
+from fastw2v.io import container
+from fastw2v.io.atomic import check_writable
+from fastw2v.training.vocabulary import Counted
+from fastw2v.vectors.model import Model
+from fastw2v.vectors.settings import Settings
+from fastw2v.vectors.vectors import Vectors
 
 _REMEDY = "It is untouched. Repeat the call that wrote it, or give checkpoint= another path."
 

@@ -7,15 +7,15 @@ from typing import Any, Protocol
 import numpy as np
 
 from fastw2v import _core
-from fastw2v.limits import MAX_SOFTMAX_WORDS
-from fastw2v.model import Epoch, Model
+from fastw2v._util.limits import MAX_SOFTMAX_WORDS
 from fastw2v.training.checkpoint import Checkpoint
 from fastw2v.training.runner import Runner
-from fastw2v.training.settings import Settings, resolve
-from fastw2v.training.trainer import Totals, ceiling_for, check_growth, check_loss
+from fastw2v.training.vocabulary import Counted, Vocabulary, extend_vocabulary, select_vocabulary
 from fastw2v.training.weights import Weights, starting_weights
-from fastw2v.vectors import Vectors
-from fastw2v.vocabulary import Counted, Vocabulary, extend_vocabulary, select_vocabulary
+from fastw2v.training.word2vec.trainer import Totals, ceiling_for, check_growth, check_loss
+from fastw2v.vectors.model import Epoch, Model
+from fastw2v.vectors.settings import Settings, resolve
+from fastw2v.vectors.vectors import Vectors
 
 
 class Engine(Protocol):

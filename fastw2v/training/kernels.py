@@ -3,7 +3,7 @@
 import os
 
 from fastw2v import _core
-from fastw2v.options import check_value, choice
+from fastw2v._util.options import check_value, choice
 
 _forced: str | None = None
 

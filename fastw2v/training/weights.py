@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.limits import require_memory
-from fastw2v.training.settings import Settings, predictions_a_centre
+from fastw2v._util.limits import require_memory
+from fastw2v.vectors.settings import Settings, predictions_a_centre
 
 Matrix = NDArray[np.float32]
 

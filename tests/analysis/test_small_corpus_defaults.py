@@ -1,6 +1,6 @@
 import pytest
 
-from fastw2v.training.settings import SETTINGS, resolve
+from fastw2v.vectors.settings import SETTINGS, resolve
 
 UNSET = {name: option.default for name, option in SETTINGS.items()}
 

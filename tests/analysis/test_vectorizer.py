@@ -15,7 +15,7 @@ from fastw2v import Vectors
 from fastw2v.sklearn import Word2VecVectorizer
 from fastw2v.text.options import TEXT_OPTIONS
 from fastw2v.text.pipeline import FILE_OPTIONS
-from fastw2v.training.settings import SETTINGS
+from fastw2v.vectors.settings import SETTINGS
 
 VECTORS = Vectors(["red", "fox", "owl"], [[3, 0], [0, 6], [3, 3]])
 TOPICS = [["goal", "team", "match", "coach"], ["bank", "loan", "rate", "stock"]]

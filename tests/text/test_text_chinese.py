@@ -3,7 +3,9 @@ import random
 import pytest
 
 from fastw2v import Corpus, tokenize
-from fastw2v.text import chinese, decoding, parallel, segmenting
+from fastw2v._util import parallel
+from fastw2v.io import decoding
+from fastw2v.text import chinese, segmenting
 
 both = pytest.mark.parametrize("tokenizer", ["jieba", "rjieba"])
 LINES = ["我们今天去北京看长城。", "他们明天去上海看外滩。"]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from fastw2v import Corpus, _core, tokenize
-from fastw2v.text import phrases, rewriting, spool
+from fastw2v.corpus import phrases, rewriting, spool
 from fastw2v.text.names import read_names
 from fastw2v.text.pipeline import Pipeline
 from fastw2v.text.wordlists import read_stopwords, read_user_dict

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
-from fastw2v.extras import require
-from fastw2v.limits import MAX_THREADS
+from fastw2v._util.extras import require
+from fastw2v._util.limits import MAX_THREADS
 
 _CONNECT_SECONDS = 5
 _HOW_TO_CONNECT = (

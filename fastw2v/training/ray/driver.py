@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from fastw2v.model import Model
 from fastw2v.text.pipeline import Pipeline
 from fastw2v.training.ray import connection, shares
 from fastw2v.training.ray.merging import Update, apply, size_of
 from fastw2v.training.ray.worker import Round, Start, StateLostError, Worker
 from fastw2v.training.runner import Runner
-from fastw2v.training.settings import Settings
-from fastw2v.training.trainer import Totals
+from fastw2v.training.vocabulary import Vocabulary
 from fastw2v.training.weights import Weights
-from fastw2v.vocabulary import Vocabulary
+from fastw2v.training.word2vec.trainer import Totals
+from fastw2v.vectors.model import Model
+from fastw2v.vectors.settings import Settings
 
 MAX_RESTARTS = 10
 START_SECONDS = 60

@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v import _core
-from fastw2v.training.sampling import keep_chances, noise_shares
-from fastw2v.training.settings import Settings, mean_context, predictions_a_centre
-from fastw2v.training.trainer import diverged
 from fastw2v.training.weights import Matrix, Weights
+from fastw2v.training.word2vec.sampling import keep_chances, noise_shares
+from fastw2v.training.word2vec.trainer import diverged
+from fastw2v.vectors.settings import Settings, mean_context, predictions_a_centre
 
 # The mean slope of the sigmoid, p * (1 - p), over the cells of a step.
 _NOISE_SLOPE = 0.12

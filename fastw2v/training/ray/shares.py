@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.corpus import Corpus
-from fastw2v.text import columns, sources
-from fastw2v.text.counting import Encoded
+from fastw2v.corpus import sources
+from fastw2v.corpus.corpus import Corpus
+from fastw2v.corpus.counting import Encoded
+from fastw2v.corpus.spool import STEP
+from fastw2v.io import columns
 from fastw2v.text.pipeline import Pipeline
-from fastw2v.text.spool import STEP
 
 
 class Counts(NamedTuple):

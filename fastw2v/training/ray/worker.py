@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.limits import require_memory
-from fastw2v.text.counting import Encoded
+from fastw2v._util.limits import require_memory
+from fastw2v.corpus.counting import Encoded
 from fastw2v.training.ray import shares
 from fastw2v.training.ray.merging import Merger, Update, apply, changed_rows, matrices, size_of
 from fastw2v.training.runner import Runner
-from fastw2v.training.settings import Settings
-from fastw2v.training.trainer import Trainer, rate_at
 from fastw2v.training.weights import Weights, aligned_zeros
+from fastw2v.training.word2vec.trainer import Trainer, rate_at
+from fastw2v.vectors.settings import Settings
 
 
 class StateLostError(Exception):

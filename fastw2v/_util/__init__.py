@@ -1,0 +1,1 @@
+"""Options, limits, threads and extras, for every other folder."""

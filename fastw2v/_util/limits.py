@@ -1,0 +1,38 @@
+"""The stated limits, and the check that a job fits in memory."""
+
+MAX_WORD_BYTES = 65_535
+MAX_VOCABULARY = 500_000_000
+MAX_DIMENSIONS = 65_536
+MAX_WINDOW = 10_000
+MAX_NEGATIVE = 10_000
+MAX_THREADS = 1_024
+MAX_SOFTMAX_WORDS = 20_000
+
+# Asking the system costs more than a small job does.
+_ALWAYS_FITS = 32 << 20
+
+
+def require_memory(size: int, what: str, remedy: str) -> None:
+    """Raise MemoryError unless `size` more bytes fit. `remedy` is a whole sentence."""
+    if size > _ALWAYS_FITS and size > (free := free_memory()):
+        raise MemoryError(
+            f"{what} needs {size / 1e9:,.2f} GB of memory, but {free / 1e9:,.2f} GB is free. "
+            f"{remedy}"
+        )
+
+
+def free_memory() -> int:
+    """Bytes that this process can still take, under its container's limit and `ulimit -v` too."""
+    import psutil
+
+    from fastw2v._util import cgroups
+
+    process = psutil.Process()
+    used = process.memory_info()
+    room = [psutil.virtual_memory().available]
+    if psutil.LINUX:
+        room += [limit - (used.rss - used.shared) for limit in cgroups.memory_limits()]
+        address_space = process.rlimit(psutil.RLIMIT_AS)[0]
+        if address_space != psutil.RLIM_INFINITY:
+            room.append(address_space - used.vms)
+    return max(0, min(room))

@@ -1,0 +1,1 @@
+"""Sources become a `Corpus` of word ids."""

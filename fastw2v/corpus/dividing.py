@@ -1,0 +1,77 @@
+"""Dividing a source among readers on several machines."""
+
+import os
+import re
+from itertools import pairwise
+from typing import Any
+
+from fastw2v.corpus import sources
+from fastw2v.corpus.sources import File, Files, Items
+from fastw2v.io import decoding, tables
+from fastw2v.text.pipeline import Pipeline
+
+# How far past an even cut a line end is looked for, before any space will do.
+_REACH = 1 << 20
+
+
+def shares(source: Any, n: int, pipeline: Pipeline | None = None) -> list[Files | Items]:
+    """`n` picklable sources for `Corpus.read` that together hold the text exactly once.
+
+    Some may be empty. Tables and compressed or UTF-16 files are not cut.
+    """
+    pipeline = pipeline or Pipeline()
+    found = sources.resolve(source, pipeline.column, "column" in pipeline.inherited)
+    if isinstance(found, Items):
+        # A generator may refill one list, or yield iterators.
+        items = [
+            list(item) if hasattr(item, "__next__") or type(item) is list else item
+            for item in found.items
+        ]
+        cuts = [len(items) * share // n for share in range(n + 1)]
+        return [Items(items[start:stop], found.name) for start, stop in pairwise(cuts)]
+    for file in found:
+        if not isinstance(file.content, str) or not os.path.isfile(file.content):
+            raise ValueError(f"{file.name} is a stream, which cannot be shared. Save it to a file.")
+    sizes = [os.path.getsize(str(file.content)) for file in found]
+    even = max(1, sum(sizes) / n)
+    result = [Files([]) for _ in range(n)]
+    loads = [0] * n
+    pieces = [
+        piece
+        for file, size in zip(found, sizes, strict=True)
+        for piece in _cut(file, size, even, n, pipeline)
+    ]
+    owners = {}
+    for index in sorted(range(len(pieces)), key=lambda index: -pieces[index][1]):
+        owners[index] = loads.index(min(loads))
+        loads[owners[index]] += pieces[index][1]
+    for index, (file, _) in enumerate(pieces):
+        result[owners[index]].files.append(file)
+    return [*result]
+
+
+def _cut(file: File, size: int, even: float, n: int, pipeline: Pipeline) -> list[tuple[File, int]]:
+    """The file's pieces, with their sizes. `even` is the size of an even share."""
+    path = os.path.abspath(str(file.content))
+    whole = [(File(path, file.name), size)]
+    if n == 1 or size < even / 4 or pipeline.column is not None:
+        return whole
+    with open(path, "rb") as stream:
+        head = stream.read(decoding.BLOCK_BYTES)
+        if b"\0" in head or head.startswith(b"PK") or decoding.is_compressed(head):
+            return whole
+        encoding = decoding.detect_encoding(head, file.name, pipeline.encoding)
+        start = head[: tables.HEAD_BYTES].decode(encoding, "replace")
+        if encoding.startswith(("utf-16", "iso2022")) or tables.is_table(file.name, start):
+            return whole
+        cuts = {0, size}
+        for share in range(1, n):
+            at = stream.seek(size * share // n)
+            ahead = stream.read(_REACH)
+            line_end = re.search(rb"\r\n?|\n", ahead.rstrip())
+            if gap := line_end or re.search(rb"[ \t]", ahead):
+                cuts.add(at + gap.end())
+    return [
+        (File(path, f"{file.name} (from byte {a:,})" if a else file.name, (a, b), encoding), b - a)
+        for a, b in pairwise(sorted(cuts))
+    ]

@@ -1,0 +1,1 @@
+"""Bytes: opening, decoding, tables, atomic writes and the container."""

@@ -1,0 +1,53 @@
+"""Writing a table in which a spreadsheet program finds no formula."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from fastw2v._util.extras import require
+from fastw2v.analysis.selection import printable
+from fastw2v.io.atomic import StrPath, atomic_open
+
+MAX_XLSX_ROWS = 1_048_576
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def write_sheet(path: StrPath, rows: Sequence[Sequence[Any]]) -> None:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".xlsx":
+        _write_workbook(path, rows)
+    elif suffix in _SEPARATORS:
+        # Without the byte order mark, Excel garbles all but ASCII.
+        with atomic_open(path, "w", encoding="utf-8-sig", newline="") as file:
+            writer = csv.writer(file, delimiter=_SEPARATORS[suffix])
+            writer.writerows(map(_inert, row) for row in rows)
+    else:
+        raise ValueError(f"{path} must end in .csv, .tsv or .xlsx, which sets the format.")
+
+
+def _inert(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def _write_workbook(path: StrPath, rows: Sequence[Sequence[Any]]) -> None:
+    if len(rows) > MAX_XLSX_ROWS:
+        raise ValueError(f"An xlsx sheet holds {MAX_XLSX_ROWS:,} rows at most. Save as .csv.")
+    openpyxl = require("openpyxl", "tables")
+
+    def text_cell(text: str) -> Any:
+        cell = openpyxl.cell.WriteOnlyCell(sheet, printable(text))
+        cell.data_type = "s"
+        return cell
+
+    with atomic_open(path) as file:
+        book = openpyxl.Workbook(write_only=True)
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append([text_cell(value) if isinstance(value, str) else value for value in row])
+        book.save(file)

@@ -1,0 +1,1 @@
+"""GloVe and LSA, from counts of word pairs."""

@@ -1,0 +1,180 @@
+"""`train_glove`: weighted least squares on the logarithms of co-occurrence counts."""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastw2v import _core
+from fastw2v._util.limits import require_memory
+from fastw2v.training.arguments import check_arguments
+from fastw2v.training.counts.pairs import (
+    CELL_BYTES,
+    Band,
+    count_cells,
+    count_pairs,
+    for_each,
+    require_pairs,
+)
+from fastw2v.training.kernels import kernel
+from fastw2v.training.runner import Runner
+from fastw2v.training.vocabulary import select_vocabulary
+from fastw2v.training.weights import Matrix, aligned_zeros, fill_uniform, padded_width
+from fastw2v.training.word2vec.trainer import diverged
+from fastw2v.vectors.count_settings import GLOVE_SETTINGS, resolve_glove
+from fastw2v.vectors.model import Epoch, TrainedVectors
+from fastw2v.vectors.settings import RUN_OPTIONS, Settings
+
+_TILED_CELL_BYTES = 16
+# A tile's rows should stay in the cache while it is trained.
+_TILE_BYTES = 2 << 20
+# Smaller tiles would not repay fetching their rows; larger ones would delay Ctrl-C.
+_TILE_CELLS = (1 << 10, 1 << 16)
+_GROUPS_PER_WORKER = 4
+_BLOCK = 1 << 20  # Numbers handled between two chances to hear Ctrl-C.
+# No sound epoch has this many times the loss of an all-zero model, or ends with such a number.
+_MOST_LOSS = 30
+_MOST_VALUE = 100
+
+
+class GloveVectors(TrainedVectors):
+    """What `train_glove` returns: `Vectors` with ``settings``, ``history`` and ``tokenize``."""
+
+    _KIND = "glove"
+
+
+def train_glove(corpus: Any = None, *, threads: int | None = None, **options: Any) -> GloveVectors:
+    """Train GloVe vectors on a text.
+
+    Parameters
+    ----------
+    corpus : path, list of paths, iterable, pandas column or Corpus
+        As for `train`.
+    threads : int, optional
+        By default, one for each core that the process may use. One thread repeats exactly.
+    **options
+        ``vector_size``, ``window``, ``min_count``, ``max_final_vocab``, ``epochs``, ``seed`` and
+        ``progress`` as for `train`; ``weighted`` and ``symmetric`` as for `cooccurrence`, both on
+        by default; ``x_max``, ``x_exponent`` (Stanford's ``alpha``) and ``learning_rate``
+        (Stanford's ``eta``). And the text options of `Corpus`.
+
+    Returns
+    -------
+    GloveVectors
+        Each is the sum of a word's vector and its context vector. ``history`` has each epoch's
+        mean loss of a cell, and ``settings`` the values used.
+    """
+    if "alpha" in options or "eta" in options:
+        raise TypeError(
+            "GloVe's rate (Stanford's eta) is called learning_rate=, and the exponent of its "
+            "weights (Stanford's alpha) x_exponent=."
+        )
+    table = {**GLOVE_SETTINGS, "progress": RUN_OPTIONS["progress"]}
+    arguments = check_arguments(corpus, threads, options, table)
+    progress, kernel_name = arguments.values.pop("progress"), kernel()
+    text = arguments.read()
+    settings = resolve_glove(arguments.values, len(text.ids))
+    vocabulary = select_vocabulary(text, settings.min_count, settings.max_final_vocab)
+    words, width = len(vocabulary.words), settings.vector_size
+    model_bytes = 4 * words * (4 * padded_width(width) + 4 + width)
+    require_memory(
+        model_bytes,
+        f"A GloVe model of {words:,} words and {width:,} dimensions",
+        "Raise min_count, set max_final_vocab, or lower vector_size.",
+    )
+    with Runner(arguments.threads) as runner:
+        cell_bytes = CELL_BYTES + _TILED_CELL_BYTES
+        bands = count_pairs(text, vocabulary, settings, runner, cell_bytes, model_bytes)
+        require_pairs(bands, settings.min_count)
+        trainer = GloveTrainer(bands, settings, runner, kernel_name)
+    del bands
+
+    history, tokens = [], int(vocabulary.counts.sum())
+    with Runner(arguments.threads, settings.epochs, progress) as runner:
+        for epoch in range(1, settings.epochs + 1):
+            began = time.perf_counter()
+            loss = trainer.train_epoch(runner)
+            history.append(Epoch(epoch, tokens, loss, time.perf_counter() - began))
+            runner.end_pass(loss)
+    result = GloveVectors(vocabulary.words, trainer.vectors(), vocabulary.counts)
+    result.settings, result.history, result.pipeline = settings, history, text.pipeline
+    return result
+
+
+class GloveTrainer:
+    """The cells in tiles and the model's rows, both laid out as csrc/cooccur.h describes.
+
+    Words are dealt into the groups in turn, so each tile is a fair sample of the whole matrix.
+    """
+
+    def __init__(
+        self, bands: list[Band], settings: Settings, runner: Runner, kernel_name: str
+    ) -> None:
+        self.settings, self.kernel = settings, kernel_name
+        self.random = np.random.default_rng(settings.seed)
+        words, cells, width = bands[-1].rows.stop, count_cells(bands), settings.vector_size
+        self.groups = groups = _count_groups(words, cells, width, runner.threads)
+        self.workers = max(1, min(runner.threads, groups // 2))
+        shuffle_seed = int(self.random.integers(2**63))
+        self.tiles = _core.GloveTiles(
+            bands, groups, settings.x_max, settings.x_exponent, shuffle_seed
+        )
+        for_each(runner, groups, self.tiles.fill)
+        sample = self.tiles.cells[:: 1 + cells // _BLOCK]
+        zero_loss = np.mean(sample["weight"] * sample["log_count"] ** 2) / 2
+        self.most_loss = 1 + _MOST_LOSS * float(zero_loss)
+
+        group_rows = -(-words // groups)
+        self.word_rows = np.arange(words) % groups * group_rows + np.arange(words) // groups
+        self.context_rows = self.word_rows + groups * group_rows
+        self.rows = aligned_zeros(2 * groups * group_rows, 2 * padded_width(width))
+        self.biases = np.zeros((len(self.rows), 2), np.float32)
+        # Drawn in the words' order, so that the start does not depend on the groups.
+        for block in self._blocks():
+            for rows in (self.word_rows[block], self.context_rows[block]):
+                start = np.empty((len(rows), width + 1), np.float32)
+                fill_uniform(start, width + 1, 0.5 / width, self.random)
+                self.rows[rows, :width], self.biases[rows, 0] = start[:, :width], start[:, width]
+
+    def train_epoch(self, runner: Runner) -> float:
+        """One pass over all cells. Returns their mean loss."""
+        queue = _core.ChunkQueue(self.shuffle_tiles())
+        width, rate = self.settings.vector_size, self.settings.learning_rate
+
+        def work(_: int) -> float:
+            return self.tiles.train(self.kernel, self.rows, self.biases, width, rate, queue)
+
+        loss = sum(runner.run(queue, work, self.workers)) / len(self.tiles.cells)
+        if not loss <= self.most_loss:
+            raise diverged("learning_rate", rate)
+        return loss
+
+    def shuffle_tiles(self) -> NDArray[np.int64]:
+        """All tiles, diagonal by diagonal: those that threads train together share no rows."""
+        words, contexts, shifts = (self.random.permutation(self.groups) for _ in range(3))
+        diagonals = (shifts[:, None] + np.arange(self.groups)) % self.groups
+        return np.ravel(words * self.groups + contexts[diagonals])
+
+    def vectors(self) -> Matrix:
+        """Each word's vector plus its context vector."""
+        width = self.settings.vector_size
+        sums = np.empty((len(self.word_rows), width), np.float32)
+        for block in self._blocks():
+            sides = (self.rows[rows[block], :width] for rows in (self.word_rows, self.context_rows))
+            sums[block] = sum(sides)
+            if not np.abs(sums[block]).max() <= _MOST_VALUE:
+                raise diverged("learning_rate", self.settings.learning_rate)
+        return sums
+
+    def _blocks(self) -> list[slice]:
+        step = _BLOCK // self.settings.vector_size
+        return [slice(first, first + step) for first in range(0, len(self.word_rows), step)]
+
+
+def _count_groups(words: int, cells: int, width: int, threads: int) -> int:
+    for_cache = 16 * words * padded_width(width) // _TILE_BYTES
+    for_threads = _GROUPS_PER_WORKER * threads if threads > 1 else 1
+    most, fewest = (math.isqrt(cells // size) for size in _TILE_CELLS)
+    return max(1, fewest, min(max(for_cache, for_threads), most))

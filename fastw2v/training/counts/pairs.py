@@ -1,0 +1,166 @@
+"""The co-occurrence matrix, counted in bands of rows over blocks of the text."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastw2v import _core
+from fastw2v._util.limits import require_memory
+from fastw2v.corpus.corpus import Corpus
+from fastw2v.training.runner import Runner
+from fastw2v.training.vocabulary import Vocabulary
+
+T = TypeVar("T")
+
+CELL_BYTES = 12
+"""What a counted cell takes: a column and a value."""
+
+# One thread indexes a stretch. A block of stretches is held at once, and added to the matrix.
+_STRETCH_TOKENS = 1 << 20
+_BLOCK_TOKENS = 4 << 20
+_INDEX_BYTES = 14  # For a token, at most.
+# A band is one thread's turn, so none may hold many rows, many cells or much of the text.
+_BAND_ROWS = 2048
+_BAND_CELLS = 1 << 19
+_BAND_SHARE = 1 / 256
+_SAMPLED_ROWS = 512
+_SMALLER = "Raise min_count, set max_final_vocab, or lower window."
+
+
+class Band(NamedTuple):
+    """Consecutive rows of a sparse matrix, from row `first`, in SciPy's CSR layout."""
+
+    first: int
+    starts: NDArray[np.int64]
+    columns: NDArray[np.int32]
+    values: NDArray[Any]
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first, self.first + len(self.starts) - 1)
+
+
+def for_each(runner: Runner, count: int, work: Callable[[int], T]) -> list[T]:
+    """`work(0)` to `work(count - 1)`, on the runner's threads. Each should be short."""
+    queue = _core.ChunkQueue(np.arange(count))
+    results: dict[int, T] = {}
+
+    def drain(_: int) -> None:
+        while (number := _core.next_chunk(queue)) is not None:
+            results[number] = work(number)
+
+    runner.run(queue, drain, min(count, runner.threads))
+    return [results[number] for number in range(count)]
+
+
+def count_pairs(
+    corpus: Corpus,
+    vocabulary: Vocabulary,
+    settings: Mapping[str, Any],
+    runner: Runner,
+    cell_bytes: int,
+    other_bytes: int = 0,
+) -> list[Band]:
+    """Count the matrix, if `cell_bytes` for each cell fit in memory beside `other_bytes`."""
+    counter = _Counter(corpus, vocabulary, settings, runner)
+    words = len(vocabulary.words)
+
+    def require(cells: int, held: int = 0) -> None:
+        index_bytes = _INDEX_BYTES * min(len(corpus.ids), _block_tokens(cells))
+        require_memory(
+            cells * cell_bytes + other_bytes + index_bytes - held,
+            f"The co-occurrence matrix of {words:,} words, with {cells:,} pairs or more,",
+            _SMALLER,
+        )
+
+    try:
+        require(int(counter.most_cells.sum()))
+    except MemoryError:
+        # That bound is loose. Rows are in order of count, so evenly spaced ones are a fair sample.
+        step = max(min(16, words), words // _SAMPLED_ROWS)
+        sample = [(row, row + 1) for row in range(step // 2, words, step)]
+        counter.count(sample, lambda cells: require(cells * words // len(sample)))
+    return counter.count(counter.plan(), lambda cells: require(cells, cells * CELL_BYTES))
+
+
+def require_pairs(bands: list[Band], min_count: int) -> None:
+    if not count_cells(bands):
+        raise ValueError(
+            "Nothing can be learnt: no word has another beside it in its sentence after "
+            f"min_count={min_count}. Lower min_count, or give longer sentences."
+        )
+
+
+def count_cells(bands: Iterable[Band]) -> int:
+    return sum(len(band.columns) for band in bands)
+
+
+def _block_tokens(cells: int) -> int:
+    """Each block rewrites the matrix, so blocks grow with it: time stays linear in the text."""
+    return max(_BLOCK_TOKENS, cells)
+
+
+class _Counter:
+    def __init__(
+        self, corpus: Corpus, vocabulary: Vocabulary, settings: Mapping[str, Any], runner: Runner
+    ) -> None:
+        window, symmetric = settings["window"], settings.get("symmetric", True)
+        self.runner, self.tokens, self.counts = runner, len(corpus.ids), vocabulary.counts
+        words = len(self.counts)
+        # In these units 1/d is whole up to d = 16, so sums are exact and the matrix is symmetric.
+        self.unit = math.lcm(*range(1, min(window, 16) + 1)) if settings["weighted"] else 1
+        weights = self.unit / np.arange(1, window + 1) if settings["weighted"] else np.ones(window)
+        self.job = _core.PairJob(
+            corpus.ids, corpus.offsets, vocabulary.rows, words, weights, symmetric
+        )
+        neighbours = np.minimum(self.counts, words) * window * (1 + symmetric)
+        self.most_cells = np.minimum(neighbours, words)
+        self.stretch_tokens = min(max(_STRETCH_TOKENS, 2 * words), 1 << 28)
+
+    def plan(self) -> list[tuple[int, int]]:
+        """The first row of each band, and the one after its last."""
+        shares = self.counts / max(self.tokens, _BLOCK_TOKENS) / _BAND_SHARE
+        turns = np.maximum(np.maximum(self.most_cells / _BAND_CELLS, shares), 1 / _BAND_ROWS)
+        cuts = 1 + np.flatnonzero(np.diff(np.cumsum(turns).astype(np.int64)))
+        return list(pairwise([0, *cuts.tolist(), len(turns)]))
+
+    def count(self, spans: list[tuple[int, int]], check: Callable[[int], None]) -> list[Band]:
+        """Count those spans of rows. `check` hears the number of cells after each block."""
+        nothing = np.empty(0, np.int32), np.empty(0)
+        bands = [Band(first, np.zeros(end - first + 1, np.int64), *nothing) for first, end in spans]
+        done = 0
+        while done < self.tokens:
+            end = min(self.tokens, done + _block_tokens(count_cells(bands)))
+            self._add_block(bands, done, end)
+            check(count_cells(bands))
+            done = end
+        if self.unit != 1:
+            values = [band.values for band in bands]
+            for_each(self.runner, len(values), lambda i: np.divide(values[i], self.unit, values[i]))
+        return bands
+
+    def _add_block(self, bands: list[Band], begin: int, end: int) -> None:
+        cuts = [*range(begin, end, self.stretch_tokens), end]
+        stretches = for_each(
+            self.runner, len(cuts) - 1, lambda i: _core.Stretch(self.job, cuts[i], cuts[i + 1])
+        )
+        room = max(int(self.most_cells[band.rows].sum()) for band in bands)
+        workers = min(len(bands), self.runner.threads)
+        require_memory(
+            workers * CELL_BYTES * (len(self.counts) + room),
+            f"Counting on {workers} threads",
+            "Lower threads.",
+        )
+        queue = _core.ChunkQueue(np.arange(len(bands)))
+
+        def drain(_: int) -> None:
+            counter = _core.BandCounter(self.job, stretches, room)
+            while (number := _core.next_chunk(queue)) is not None:
+                if added := counter.add(*bands[number], queue):
+                    bands[number] = Band(bands[number].first, *added)
+
+        self.runner.run(queue, drain, workers)

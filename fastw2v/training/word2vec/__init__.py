@@ -1,0 +1,1 @@
+"""Word2vec on the C kernel."""

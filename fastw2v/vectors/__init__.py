@@ -1,0 +1,1 @@
+"""Vectors and models as data, and searching them."""

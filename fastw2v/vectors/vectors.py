@@ -1,0 +1,380 @@
+"""Words, their vectors, and the questions one asks of them."""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastw2v._util.extras import require
+from fastw2v._util.limits import MAX_DIMENSIONS
+from fastw2v._util.options import check_value, is_whole, whole
+from fastw2v.vectors import search
+from fastw2v.vectors.spelling import WordKeyError, near_spellings
+
+Ranking = list[tuple[str, float]]
+
+# Larger vocabularies are indexed, and so checked for repeats, at the first look-up.
+_INDEXED_AT_ONCE = 50_000
+# Up to this many numbers, measuring every row costs no more than checking cached lengths.
+_MEASURED_EACH_TIME = 20_000
+
+
+class Vectors:
+    """Words and their vectors.
+
+    ``v["word"]`` is a copy of a word's vector, and ``v[["a", "b"]]`` a matrix. ``in``, ``len``
+    and iteration work on the words.
+
+    Parameters
+    ----------
+    words : sequence of str
+        Distinct words, commonest first.
+    vectors : array of shape (words, dimensions)
+        A C-contiguous float32 array is used as it is; anything else is copied.
+    counts : sequence of int, optional
+        How often each word was seen.
+    """
+
+    _KIND: ClassVar[str] = "vectors"
+
+    def __init__(
+        self, words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None = None
+    ) -> None:
+        self._replace(words, vectors, counts)
+
+    def _replace(self, words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None) -> None:
+        """Swap the data and drop what was derived from it."""
+        self._words, self._matrix, self.counts = _checked(words, vectors, counts)
+        self._index: dict[str, int] | None = None
+        self._norms: np.ndarray | None = None
+        if len(self._words) <= _INDEXED_AT_ONCE:
+            self._check_distinct()
+
+    @property
+    def words(self) -> list[str]:
+        """The words, in row order. To rename them, assign a new list."""
+        return self._words
+
+    @words.setter
+    def words(self, words: Iterable[str]) -> None:
+        self._replace(words, self._matrix, self.counts)
+
+    @property
+    def vectors(self) -> np.ndarray:
+        """The float32 matrix, one row per word. It may be edited in place or assigned."""
+        self._norms = None  # The caller may be about to edit it.
+        return self._matrix
+
+    @vectors.setter
+    def vectors(self, vectors: ArrayLike) -> None:
+        self._replace(self._words, vectors, self.counts)
+
+    @property
+    def vector_size(self) -> int:
+        """The number of dimensions."""
+        return int(self._matrix.shape[1])
+
+    @property
+    def index(self) -> dict[str, int]:
+        """Each word's row."""
+        return self._check_distinct() if self._index is None else self._index
+
+    def _check_distinct(self) -> dict[str, int]:
+        """Index the words, if that is still to do, and refuse repeats."""
+        if self._index is None:
+            index = dict(zip(self._words, range(len(self._words)), strict=True))
+            if len(index) < len(self._words):
+                word, times = Counter(self._words).most_common(1)[0]
+                raise ValueError(f"{word!r:.80} is listed {times} times; words must be distinct.")
+            self._index = index
+        return self._index
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.index
+
+    def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            return np.array(self._matrix[self._row(words)])
+        return np.asarray(self._matrix[[self._row(word) for word in words]])
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self):,} words, {self.vector_size} dimensions>"
+
+    def _row(self, word: str) -> int:
+        if not isinstance(word, str):
+            raise TypeError(f"A word is a str, not {word!r:.80}. For a row, use .vectors[row].")
+        if (row := self.index.get(word)) is None:
+            raise WordKeyError(word, self.why_missing)
+        return row
+
+    def why_missing(self, word: str) -> str:
+        """Explain why `word` has no vector, as its KeyError does."""
+        return self._why_missing(word)
+
+    def _why_missing(self, word: str) -> str:
+        near = " or ".join(map(repr, near_spellings(word, self.index)))
+        return f"{word!r:.80} is not in the vocabulary." + (near and f" Did you mean {near}?")
+
+    def similarity(self, w1: str, w2: str) -> float:
+        """The cosine of two words' vectors."""
+        first, second = self._unit(w1), self._unit(w2)
+        return float(first @ second)
+
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        *,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """The words nearest, by cosine, to the sum of `positive` less `negative`.
+
+        Parameters
+        ----------
+        positive, negative : word, vector, or list of them
+            Words count as unit vectors and are left out of the answer; raw vectors count as
+            they are. In a list, ``(word, weight)`` replaces the weight of +1 or -1.
+        topn : int or None
+            How many words to return. None returns every word's score as an array.
+        restrict_vocab : int, optional
+            Search only this many first words.
+
+        Returns
+        -------
+        list of (str, float)
+            Words and cosines, best first.
+        """
+        terms, weights, asked = self._terms(positive, negative)
+        query = search.unit(weights @ terms)
+
+        def score(matrix: np.ndarray, norms: np.ndarray) -> np.ndarray:
+            cosines: np.ndarray = matrix @ query
+            cosines /= norms
+            return cosines
+
+        return self._rank(score, asked, topn, restrict_vocab)
+
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """Like `most_similar`, but multiplying and dividing similarities (3CosMul).
+
+        With s = (1 + cosine) / 2, a word scores the product of s over `positive` divided by
+        the product over `negative` plus 1e-6.
+        """
+        terms, weights, asked = self._terms(positive, negative)
+        if (np.abs(weights) != 1).any():
+            raise ValueError("most_similar_cosmul takes no weights; use most_similar.")
+
+        def score(matrix: np.ndarray, norms: np.ndarray) -> np.ndarray:
+            shifted = np.array([(1 + matrix @ term / norms) / 2 for term in terms])
+            return shifted[weights > 0].prod(axis=0) / (shifted[weights < 0].prod(axis=0) + 1e-6)
+
+        return self._rank(score, asked, topn, restrict_vocab)
+
+    def doesnt_match(self, words: Iterable[str]) -> str:
+        """The word least like the mean of `words`. Unknown words are left out, with a warning."""
+        if isinstance(words, str):
+            raise TypeError("doesnt_match takes a list of words; use text.split().")
+        words = list(words)
+        known = [word for word in words if word in self]
+        reasons = " ".join([self.why_missing(word) for word in words if word not in self][:5])
+        if not known:
+            raise ValueError(f"doesnt_match needs words that have vectors. {reasons}")
+        if reasons:
+            warnings.warn(f"Some words were left out. {reasons}", stacklevel=2)
+        units = np.array([self._unit(word) for word in known])
+        return known[int((units @ units.mean(axis=0)).argmin())]
+
+    def neighbors(
+        self, words: Iterable[str], topn: int = 10, *, restrict_vocab: int | None = None
+    ) -> list[Ranking]:
+        """`most_similar` for many words at once, by blocked matrix products.
+
+        Returns
+        -------
+        list of list of (str, float)
+            For each of `words`, its `topn` neighbours, best first.
+        """
+        topn = check_value("topn", topn, whole(0))
+        asked = [self._row(word) for word in ([words] if isinstance(words, str) else words)]
+        matrix = self._searched(restrict_vocab)
+        units = search.unit_rows(self._matrix[asked])
+        search.require_finite(units, [self._words[row] for row in asked])
+        rows, cosines = search.nearest(matrix, self._measure(matrix), units, topn + 1)
+        return [
+            self._ranking(found, scores, {own}, topn)
+            for own, found, scores in zip(asked, rows, cosines, strict=True)
+        ]
+
+    def _unit(self, word: str) -> np.ndarray:
+        return search.unit(self._matrix[self._row(word)], word)
+
+    def _terms(self, positive: Any, negative: Any) -> tuple[np.ndarray, np.ndarray, set[int]]:
+        """A query's vectors, their weights, and the rows of the words among them."""
+        terms, weights, asked = [], [], set()
+        for items, sign in ((positive, 1.0), (negative, -1.0)):
+            for item in search.as_list(items):
+                term, weight = item if search.is_weighted(item) else (item, sign)
+                if isinstance(term, str):
+                    asked.add(self._row(term))
+                    term = self._unit(term)
+                elif np.shape(term) != (self.vector_size,):
+                    raise ValueError(
+                        f"{term!r:.80} is not a word or a vector of {self.vector_size} numbers."
+                    )
+                terms.append(term)
+                weights.append(weight)
+        if not terms:
+            raise ValueError("There is nothing to compare with: pass positive or negative words.")
+        return np.array(terms, np.float32), np.array(weights, np.float32), asked
+
+    def _searched(self, restrict_vocab: int | None) -> np.ndarray:
+        if restrict_vocab is not None:
+            check_value("restrict_vocab", restrict_vocab, whole(1))
+        return np.asarray(self._matrix[:restrict_vocab])
+
+    def _measure(self, matrix: np.ndarray) -> np.ndarray:
+        """Measure and remember the lengths of the first rows, which are `matrix`."""
+        norms = search.lengths(matrix)
+        if not np.isfinite(norms).all():
+            search.require_finite(matrix, self._words)
+        self._norms = norms
+        return norms
+
+    def _rank(
+        self,
+        score: Callable[[np.ndarray, np.ndarray], np.ndarray],
+        asked: set[int],
+        topn: int | None,
+        restrict_vocab: int | None,
+    ) -> np.ndarray | Ranking:
+        matrix, cached = self._searched(restrict_vocab), self._norms
+        if topn is None:
+            return score(matrix, self._measure(matrix))
+        if not is_whole(topn):
+            raise ValueError(f"topn={topn!r:.80} is not valid: pass a whole number or None.")
+        if topn < 1:
+            return []
+        if cached is not None and len(cached) >= len(matrix) and matrix.size > _MEASURED_EACH_TIME:
+            scores = score(matrix, cached[: len(matrix)])
+            best = search.best_of(scores, topn + len(asked))
+            # The matrix may have been edited through a reference taken earlier.
+            if (search.lengths(matrix[best]) == cached[best]).all():
+                return self._ranking(best, scores[best], asked, topn)
+        scores = score(matrix, self._measure(matrix))
+        best = search.best_of(scores, topn + len(asked))
+        return self._ranking(best, scores[best], asked, topn)
+
+    def _ranking(self, rows: np.ndarray, scores: np.ndarray, asked: set[int], topn: int) -> Ranking:
+        pairs = zip(rows.tolist(), scores.tolist(), strict=True)
+        return [(self._words[row], score) for row, score in pairs if row not in asked][:topn]
+
+    def embedding_matrix(
+        self, word_index: Mapping[str, int] | Sequence[str], *, unknown: str = "zeros"
+    ) -> np.ndarray:
+        """The weights for a Keras or PyTorch embedding layer.
+
+        Parameters
+        ----------
+        word_index : dict of str to int, or list of str
+            Each word's row, as in Keras's ``Tokenizer.word_index``; in a list, its position.
+            Row 0 is for padding and is all zeros, so no word that has a vector may be given it.
+        unknown : {"zeros", "mean", "random"}
+            The row of a word without a vector: zeros, the mean vector, or a repeatable draw
+            with the mean and spread of the rows that were found.
+
+        Returns
+        -------
+        float32 array of shape (highest row + 1, dimensions)
+        """
+        from fastw2v.vectors.embedding import embedding_matrix
+
+        return embedding_matrix(self, word_index, unknown)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Save to one file, atomically, in the format that its name promises.
+
+        ``.bin`` is word2vec binary, and ``.txt`` and ``.vec`` are word2vec text; they hold only
+        words and vectors. Any other name, by convention ``.fw2v``, gets the native format, which
+        holds everything. A further ``.gz``, ``.bz2``, ``.xz`` or ``.zst`` compresses.
+        """
+        from fastw2v.formats.saving import save
+
+        save(self, path)
+
+    def save_word2vec_format(self, path: str | PathLike[str], binary: bool | None = None) -> None:
+        """Save words and vectors, atomically, in the format that most other tools read.
+
+        Parameters
+        ----------
+        path : str or path
+            An ending of ``.gz``, ``.bz2``, ``.xz`` or ``.zst`` compresses.
+        binary : bool, optional
+            By default binary for ``.bin``, compressed or not, and otherwise text.
+        """
+        from fastw2v.formats.saving import save_word2vec
+
+        save_word2vec(self, path, binary)
+
+    def to_gensim(self) -> Any:
+        """A copy as gensim's plain ``KeyedVectors``."""
+        keyed = require("gensim.models", "gensim").KeyedVectors(self.vector_size)
+        keyed.index_to_key, keyed.key_to_index = list(self._words), dict(self.index)
+        keyed.vectors = np.array(self._matrix)
+        # gensim saves rows by falling count, so it needs counts that keep the order.
+        counts = np.arange(len(self), 0, -1) if self.counts is None else self.counts
+        keyed.expandos["count"] = np.array(counts, np.int64)
+        return keyed
+
+    def _state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """The tensors and JSON data of a native file, but for the words. Subclasses add theirs."""
+        counts = {} if self.counts is None else {"counts": self.counts}
+        return {"vectors": self._matrix, **counts}, {}
+
+    @classmethod
+    def _from_state(
+        cls, words: list[str], tensors: dict[str, np.ndarray], meta: dict[str, Any]
+    ) -> Self:
+        """Undo `_state`, without calling a subclass's constructor."""
+        restored = cls.__new__(cls)
+        Vectors._replace(restored, words, tensors["vectors"], tensors.get("counts"))
+        return restored
+
+
+def _checked(
+    words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None
+) -> tuple[list[str], np.ndarray, np.ndarray | None]:
+    if isinstance(words, str):
+        raise TypeError("words must be a list of words, not one string.")
+    words = words.tolist() if isinstance(words, np.ndarray) else list(words)
+    if others := [kind for kind in set(map(type, words)) if not issubclass(kind, str)]:
+        raise TypeError(f"Every word must be a str, not {others[0].__name__}; convert with str().")
+    matrix = vectors if isinstance(vectors, np.memmap) else np.asarray(vectors)
+    matrix = np.require(matrix, np.float32, ["C", "A"])
+    if matrix.ndim != 2 or len(matrix) != len(words) or not 0 < matrix.shape[1] <= MAX_DIMENSIONS:
+        raise ValueError(
+            f"vectors has the shape {matrix.shape}, but needs a row for each of the "
+            f"{len(words):,} words, and 1 to {MAX_DIMENSIONS:,} columns."
+        )
+    if counts is None:
+        return words, matrix, None
+    counted = np.asarray(counts)
+    if counted.shape != (len(words),) or not ((counted >= 0) & (counted < 2**63)).all():
+        raise ValueError(f"counts must be {len(words):,} numbers of 0 or more, one for each word.")
+    return words, matrix, counted.astype(np.int64, copy=False)

@@ -1,0 +1,141 @@
+"""Real Ray processes, on loopback only."""
+
+import os
+import runpy
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastw2v
+from fastw2v.training.ray import driver
+
+pytestmark = pytest.mark.skipif(
+    not find_spec("ray") or sys.platform != "linux", reason="needs Ray, on Linux"
+)
+
+RUN = {"ray_workers": 2, "threads": 1, "vector_size": 16, "epochs": 3, "sample": 0}
+DRAWS = np.random.default_rng(0).integers(15, size=(2000, 20))
+LINES = [" ".join(f"{i % 10}_{word}" for word in row) for i, row in enumerate(DRAWS)]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def ray():
+    helper = runpy.run_path(str(Path(__file__).parents[2] / "support" / "loopback.py"))
+    with helper["loopback_cluster"](cpus=3) as ray:
+        yield ray
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("text") / "语料.txt"
+    path.write_text("\n".join(LINES))
+    return path
+
+
+@pytest.fixture(scope="module")
+def undisturbed(ray, path):
+    return fastw2v.train(path, **RUN)
+
+
+def assert_is_whole(model):
+    corpus = fastw2v.Corpus(LINES)
+    assert dict(zip(model.words, model.counts, strict=True)) == dict(
+        zip(corpus.words, corpus.counts, strict=True)
+    )
+    assert [epoch.tokens for epoch in model.history] == [40_000] * 3
+    assert all(model.most_similar(word)[0][0][0] == word[0] for word in model.words)
+
+
+def test_one_file_is_shared_out(undisturbed):
+    assert type(undisturbed) is fastw2v.Model
+    assert_is_whole(undisturbed)
+
+
+def test_killed_workers_change_nothing(ray, path, undisturbed, monkeypatch, caplog):
+    wait, waits = driver.Cluster._wait, []
+
+    def kill_then_wait(cluster, *results):
+        waits.append(1)
+        # One while counting, one in a round, and later both at once.
+        for number in {1: [0], 7: [1], 16: [0, 1]}.get(len(waits), []):
+            ray.kill(cluster._workers[number], no_restart=False)
+        wait(cluster, *results)
+
+    monkeypatch.setattr(driver.Cluster, "_wait", kill_then_wait)
+    model = fastw2v.train(path, **RUN)
+    assert_is_whole(model)
+    assert np.array_equal(model.vectors, undisturbed.vectors)
+    assert "done again" in caplog.text
+
+
+def test_a_checkpoint_resumes(path, undisturbed, tmp_path):
+    def interrupt(model, epoch):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fastw2v.train(path, **RUN, checkpoint=tmp_path / "run", on_epoch=interrupt)
+    seen = []
+    model = fastw2v.train(
+        path, **RUN, checkpoint=tmp_path / "run", on_epoch=lambda *a: seen.append(a)
+    )
+    assert len(seen) == 2
+    assert np.array_equal(model.vectors, undisturbed.vectors)
+
+
+def test_a_dataset(ray):
+    pytest.importorskip("pyarrow")
+    import ray.data
+
+    dataset = ray.data.from_items([{"id": 1, "text": line} for line in [*LINES, None]])
+    with pytest.raises(ValueError, match="column="):
+        fastw2v.train(dataset, **RUN)
+    assert_is_whole(fastw2v.train(dataset, column="text", **RUN))
+
+
+def test_a_saved_corpus(tmp_path):
+    fastw2v.Corpus(LINES).save(tmp_path / "corpus")
+    assert_is_whole(fastw2v.train(tmp_path / "corpus", **RUN))
+
+
+def test_training_on_with_an_empty_share(undisturbed):
+    model = fastw2v.train(["Red fox runs"] * 20, tokenizer="english", threads=1, epochs=2)
+    model.train(["Owl and FOX. " * 20], ray_workers=2)
+    assert model.counts[model.words.index("fox")] == 40
+    assert model.history[-1].tokens == 60
+
+
+def test_the_address_variable_is_followed(ray, path, tmp_path, undisturbed):
+    address = ray.get_runtime_context().gcs_address
+    assert address.startswith("127.0.0.1:")
+    script = f"import fastw2v, sys; fastw2v.train(sys.argv[1], **{RUN}).save(sys.argv[2])"
+    command = [sys.executable, "-c", script, path, tmp_path / "model"]
+    subprocess.run(command, env=os.environ | {"RAY_ADDRESS": address}, check=True)
+    assert np.array_equal(fastw2v.load(tmp_path / "model").vectors, undisturbed.vectors)
+
+
+def test_a_path_that_only_the_driver_sees(path):
+    with path.open() as file:
+        private = os.dup2(file.fileno(), 987, inheritable=False)
+    try:
+        with pytest.raises(FileNotFoundError, match="worker cannot see"):
+            fastw2v.train(f"/proc/self/fd/{private}", **RUN)
+    finally:
+        os.close(private)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (LINES, {"ray_workers": 4}, "room for 3 such workers"),
+        (LINES, {"phrases": True}, "Learn them first"),
+        (LINES, {"alpha": 1000}, "too high"),
+        (["red", "fox"] * 9, {}, r"\[words\]"),
+    ],
+)
+def test_bad_input(text, options, message):
+    with pytest.raises(ValueError, match=message):
+        fastw2v.train(text, **RUN | options)
