@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -13,7 +13,7 @@ import orjson
 
 from fastw2v._util.limits import MAX_WORD_BYTES
 from fastw2v.formats.native import write_native
-from fastw2v.io.atomic import StrPath, atomic_open, check_writable
+from fastw2v.io.atomic import StrPath, atomic_open
 from fastw2v.vectors.search import require_finite, row_blocks
 from fastw2v.vectors.vectors import Vectors
 
@@ -27,10 +27,18 @@ _NUMBERS_PER_WRITE = 1 << 14
 _ROUNDS_TWICE = np.uint32(0x15AE43FD).view(np.float32)
 
 
+def check_words_fit(words: Sequence[str], path: StrPath) -> None:
+    """Raise now the ValueError that saving vectors of these words to `path` would raise."""
+    _check_savable(Vectors([], np.empty((0, 1))), path)
+    if _suffixes(path)[0] in _WORD2VEC_SUFFIXES:
+        _encode_words(list(words))
+
+
 def save(vectors: Vectors, path: StrPath) -> None:
     suffix, compression = _suffixes(path)
     if suffix in _WORD2VEC_SUFFIXES:
         return save_word2vec(vectors, path, None)
+    vectors._inputs.check_output(path, may_replace_home=True)
     _check_savable(vectors, path)
     if compression is None:
         return write_native(vectors, path)
@@ -43,6 +51,7 @@ def save(vectors: Vectors, path: StrPath) -> None:
 def save_word2vec(vectors: Vectors, path: StrPath, binary: bool | None) -> None:
     if binary is None:
         binary = _suffixes(path)[0] == ".bin"
+    vectors._inputs.check_output(path)
     _check_savable(vectors, path)
     words, matrix = _encode_words(vectors.words), vectors._matrix
     format_rows = _binary_rows if binary else _text_rows
@@ -62,7 +71,6 @@ def _suffixes(path: StrPath) -> tuple[str, str | None]:
 
 def _check_savable(vectors: Vectors, path: StrPath) -> None:
     """Refuse what could not be loaded again."""
-    check_writable(path)
     if _suffixes(path)[0] in _ARCHIVE_SUFFIXES:
         raise ValueError(
             f"Cannot save {path}: archives are read but not written. To compress, end the name "

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fastw2v._util.extras import require
-from fastw2v.analysis.selection import printable
+from fastw2v._util.printing import printable
 from fastw2v.io.atomic import StrPath, atomic_open
 
 MAX_XLSX_ROWS = 1_048_576

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from fastw2v._util.extras import require
 from fastw2v._util.limits import MAX_DIMENSIONS
 from fastw2v._util.options import check_value, is_whole, whole
+from fastw2v.io.inputs import Inputs
 from fastw2v.vectors import search
 from fastw2v.vectors.spelling import WordKeyError, near_spellings
 
@@ -40,6 +41,7 @@ class Vectors:
     """
 
     _KIND: ClassVar[str] = "vectors"
+    _inputs = Inputs()
 
     def __init__(
         self, words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None = None
@@ -113,9 +115,19 @@ class Vectors:
     def _row(self, word: str) -> int:
         if not isinstance(word, str):
             raise TypeError(f"A word is a str, not {word!r:.80}. For a row, use .vectors[row].")
-        if (row := self.index.get(word)) is None:
+        if (found := self.find(word)) is None:
             raise WordKeyError(word, self.why_missing)
-        return row
+        return self.index[found]
+
+    def find(self, word: str) -> str | None:
+        """The word of the vocabulary that a query for `word` uses, or None if there is none."""
+        if word in self.index:
+            return word
+        return found if (found := self._as_token(word)) in self.index else None
+
+    def _as_token(self, word: str) -> str | None:
+        """What training would have made of `word`, if that is one token."""
+        return None
 
     def why_missing(self, word: str) -> str:
         """Explain why `word` has no vector, as its KeyError does."""

@@ -1,0 +1,8 @@
+"""Showing users' words safely."""
+
+
+def printable(word: str) -> str:
+    """`word` with its control characters and odd spaces spelt out, as in ``\\t``."""
+    if not word.strip():
+        return repr(word)
+    return word if word.isprintable() else repr(word)[1:-1]
