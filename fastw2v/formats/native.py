@@ -12,8 +12,8 @@ from fastw2v.vectors.vectors import Vectors
 _CLASSES = {
     "vectors": ("fastw2v.vectors.vectors", "Vectors"),
     "model": ("fastw2v.vectors.model", "Model"),
-    "lsa": ("fastw2v.training.counts.lsa", "LsaVectors"),
-    "glove": ("fastw2v.training.counts.glove", "GloveVectors"),
+    "lsa": ("fastw2v.vectors.count_models", "LsaVectors"),
+    "glove": ("fastw2v.vectors.count_models", "GloveVectors"),
 }
 
 

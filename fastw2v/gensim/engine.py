@@ -15,11 +15,11 @@ from fastw2v._util.options import check_value
 from fastw2v.corpus.counting import Encoded
 from fastw2v.gensim.reading import Reader
 from fastw2v.gensim.tree import read_tree
-from fastw2v.training.runner import Runner
-from fastw2v.training.weights import Matrix, Weights, aligned_zeros, padded_width
+from fastw2v.training.epochs import Totals
+from fastw2v.training.pool import Pool
+from fastw2v.training.weights import Matrix, Weights, padded_width
 from fastw2v.training.word2vec.trainer import (
     CHUNK_TOKENS,
-    Totals,
     Trainer,
     Tree,
     ceiling_for,
@@ -67,9 +67,7 @@ class Engine:
     def forget_text(self) -> None:
         self._text: Encoded | None = None
 
-    def train(
-        self, model: Any, text: Encoded, runner: Runner, rates: tuple[float, float]
-    ) -> Totals:
+    def train(self, model: Any, text: Encoded, pool: Pool, rates: tuple[float, float]) -> Totals:
         """One pass. A callback may have changed anything in the model since the last."""
         settings, weights = checked_settings(vars(model)), _weights(model)
         self._follow(model, weights)
@@ -78,7 +76,7 @@ class Engine:
         rows = self._rows
 
         watched = rows[rows >= 0][:_WATCHED_WORDS]
-        ceiling = ceiling_for(weights.inputs[watched])
+        ceiling = ceiling_for(weights["inputs"][watched])
         if not np.isfinite(ceiling):
             raise ValueError("model.wv.vectors has NaN or infinite values. Start from sound ones.")
         seed = model.random.bytes(8)
@@ -90,15 +88,20 @@ class Engine:
             locks = _locks(model.wv)
             locks = None if locks is None or (locks == 1).all() else locks
             with _laid_out(weights, len(text.ids)) as used:
-                trainer = self._trainer(model, text, rows, used, settings, runner.threads, locks)
-                totals = trainer.train_chunks(runner, *trainer.shuffle(seed), *rates)
-        check_growth(weights.inputs[watched], ceiling, settings)
+                trainer = self._trainer(model, text, rows, used, settings, pool.threads, locks)
+                totals = trainer.train_chunks(pool, *trainer.shuffle(seed), *rates)
+        check_growth(weights["inputs"][watched], ceiling, settings)
         return totals
 
     def _follow(self, model: Any, weights: Weights) -> None:
         """Drop what was derived from arrays that the model no longer has."""
         vectors = model.wv
-        arrays = [*weights[:3], model.cum_table, vectors.key_to_index, *vectors.expandos.values()]
+        arrays = [
+            *weights.values(),
+            model.cum_table,
+            vectors.key_to_index,
+            *vectors.expandos.values(),
+        ]
         if len(arrays) != len(self._arrays) or any(map(operator.is_not, arrays, self._arrays)):
             self.forget_vocabulary()
             self._tree = read_tree(vectors) if model.hs else None
@@ -108,7 +111,7 @@ class Engine:
         self, model: Any, text: Encoded, weights: Weights, settings: Settings
     ) -> Trainer:
         locks = np.asarray(getattr(model.wv, "vectors_lockf", 1))
-        words = len(weights.inputs)
+        words = len(weights["inputs"])
         # The kernel reads a full array of locks in place, and so sees any edit.
         in_place = locks.shape == (words,) and locks.dtype == np.float32 and locks.flags.contiguous
         used = [settings[name] for name in (*_FLAGS, *_WHOLE, "ns_exponent", "sample")]
@@ -139,7 +142,7 @@ class Engine:
         )
 
 
-class _ThisThread(Runner):
+class _ThisThread(Pool):
     """For a pass that is shorter than the start of a thread."""
 
     def run(self, queue: Any, work: Callable[[int], Any], workers: int) -> list[Any]:
@@ -175,20 +178,17 @@ def _laid_out(weights: Weights, tokens: int) -> Iterator[Weights]:
 
     The kernel is faster on rows that start on a cache line, as gensim's seldom do.
     """
-    words, width = weights.inputs.shape
-    own = {name: part for name, part in weights._asdict().items() if np.ndim(part)}
-    size = 4 * len(own) * words * padded_width(width)
+    words, width = weights["inputs"].shape
+    size = 4 * padded_width(width) * sum(map(len, weights.values()))
     if tokens < _TOKENS_A_COPIED_ROW * words or 2 * size > free_memory():
         yield weights
         return
-    copies = {name: aligned_zeros(words, width) for name in own}
-    for name, copy in copies.items():
-        copy[:, :width] = own[name]
+    copies = weights.aligned_copy()
     try:
-        yield Weights(copies["inputs"], copies.get("outputs"), copies.get("nodes"), width)
+        yield copies
     finally:
-        for name, copy in copies.items():
-            own[name][:] = copy[:, :width]
+        for name, copy in copies.trimmed().items():
+            weights[name][:] = copy
 
 
 def _rows(text: Encoded, vectors: Any) -> NDArray[np.int32]:
@@ -209,9 +209,12 @@ def _weights(model: Any) -> Weights:
         setattr(owner, name, np.require(values, np.float32, ["C", "A", "W"]))
         return getattr(owner, name)
 
-    outputs = matrix(model, "syn1neg") if model.negative else None
-    nodes = matrix(model, "syn1") if model.hs else None
-    return Weights(matrix(model.wv, "vectors"), outputs, nodes, shape[1])
+    weights = Weights({"inputs": matrix(model.wv, "vectors")}, shape[1])
+    if model.negative:
+        weights["outputs"] = matrix(model, "syn1neg")
+    if model.hs:
+        weights["nodes"] = matrix(model, "syn1")
+    return weights
 
 
 def _per_word(vectors: Any, name: str) -> NDArray[Any]:

@@ -17,7 +17,7 @@ from fastw2v.corpus.checks import check_trainable
 from fastw2v.gensim.engine import Engine, checked_settings
 from fastw2v.gensim.reading import NAME
 from fastw2v.gensim.tree import carried_over, read_tree
-from fastw2v.training.runner import Runner
+from fastw2v.training.pool import Pool
 from fastw2v.vectors.settings import RATE
 
 _CONSTRUCTOR = inspect.signature(original.Word2Vec)
@@ -174,8 +174,8 @@ class Word2Vec(original.Word2Vec):
         rates = self._get_next_alpha(0, cur_epoch), self._get_next_alpha(min(1, share), cur_epoch)
         trained = 0
         if words:
-            with _LoggingRunner(threads, cur_epoch, report_delay) as runner:
-                totals = engine.train(self, text, runner, rates)
+            with _LoggingPool(threads, cur_epoch, report_delay) as pool:
+                totals = engine.train(self, text, pool, rates)
             trained = totals.positions
             if self.compute_loss:
                 self.running_training_loss += totals.loss
@@ -195,7 +195,7 @@ class Word2Vec(original.Word2Vec):
             original.logger.warning("The corpus has no words, so nothing is trained.")
 
 
-class _LoggingRunner(Runner):
+class _LoggingPool(Pool):
     """Reports progress in gensim's log."""
 
     def __init__(self, threads: int, epoch: int, delay: float) -> None:

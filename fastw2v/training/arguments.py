@@ -8,6 +8,8 @@ from fastw2v._util.threads import resolve_threads
 from fastw2v.corpus.corpus import Corpus
 from fastw2v.text.options import TEXT_OPTIONS
 from fastw2v.text.pipeline import Pipeline
+from fastw2v.training.checkpoint import Checkpoint
+from fastw2v.training.epochs import Run
 
 
 class Arguments(NamedTuple):
@@ -22,6 +24,11 @@ class Arguments(NamedTuple):
         if earlier is None:
             return Pipeline.from_options(**self.text_options)
         return earlier.updated(**self.text_options)
+
+    def run(self) -> Run:
+        path = self.values["checkpoint"]
+        checkpoint = None if path is None else Checkpoint(path)
+        return Run(self.threads, self.values["progress"], self.values["on_epoch"], checkpoint)
 
     def read(self, earlier: Pipeline | None = None) -> Corpus:
         """The source as a `Corpus`, cut as `earlier` cuts text if that is given."""

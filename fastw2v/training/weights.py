@@ -1,6 +1,6 @@
 """The matrices that word2vec trains, laid out for the kernel."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +17,26 @@ _BLOCK = 1 << 16  # Numbers drawn at a time: they stay in the cache.
 _INPUT_LENGTHS = (0.05, 0.25)
 
 
-class Weights(NamedTuple):
-    """C-contiguous matrices of one shape. Columns past `width` are zero."""
+class Weights(dict[str, Matrix]):
+    """C-contiguous matrices by name. Columns past `width` are zero.
 
-    inputs: Matrix
-    outputs: Matrix | None
-    """For negative sampling or softmax."""
-    nodes: Matrix | None
-    """For the Huffman tree."""
-    width: int
+    "inputs" are the words' vectors, "outputs" serve negative sampling or softmax, and "nodes" the
+    Huffman tree. These three have a row for each word; any other matrix may have more or fewer.
+    """
+
+    def __init__(self, matrices: Mapping[str, Matrix], width: int) -> None:
+        super().__init__(matrices)
+        self.width = width
+
+    def trimmed(self) -> dict[str, Matrix]:
+        """Views without the padding."""
+        return {name: matrix[:, : self.width] for name, matrix in self.items()}
+
+    def aligned_copy(self) -> "Weights":
+        copy = Weights({k: aligned_zeros(len(v), self.width) for k, v in self.items()}, self.width)
+        for name, matrix in self.trimmed().items():
+            copy[name][:, : self.width] = matrix
+        return copy
 
 
 def padded_width(width: int) -> int:
@@ -71,9 +82,9 @@ def starting_weights(
     """
     width = settings.vector_size
     has_outputs = bool(settings.negative or settings.softmax)
-    matrices = 1 + has_outputs + settings.hs
+    count = 1 + has_outputs + settings.hs
     require_memory(
-        4 * words * (matrices * padded_width(width) + (1 + copies * matrices) * width),
+        4 * words * (count * padded_width(width) + (1 + copies * count) * width),
         f"A model of {words:,} words and {width:,} dimensions",
         "Raise min_count, set max_final_vocab, or lower vector_size.",
     )
@@ -86,10 +97,10 @@ def starting_weights(
         return matrix
 
     lead = head_start(settings) if from_nothing else 0
-    return Weights(
-        rows_of_length(max(_INPUT_LENGTHS[0], lead * _INPUT_LENGTHS[1])),
-        rows_of_length(lead) if has_outputs else None,
+    matrices = {"inputs": rows_of_length(max(_INPUT_LENGTHS[0], lead * _INPUT_LENGTHS[1]))}
+    if has_outputs:
+        matrices["outputs"] = rows_of_length(lead)
+    if settings.hs:
         # A tree's nodes grow soon enough, and score better from zero.
-        rows_of_length(0) if settings.hs else None,
-        width,
-    )
+        matrices["nodes"] = rows_of_length(0)
+    return Weights(matrices, width)

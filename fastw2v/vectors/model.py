@@ -1,7 +1,7 @@
 """Trained vectors, with all that is needed to train them further."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -9,10 +9,6 @@ from fastw2v._util.options import check_options
 from fastw2v.text.pipeline import Pipeline
 from fastw2v.vectors.settings import SETTINGS, Settings, check_together
 from fastw2v.vectors.vectors import Vectors
-
-if TYPE_CHECKING:
-    from fastw2v.training.vocabulary import Vocabulary
-    from fastw2v.training.weights import Weights
 
 
 class Epoch(NamedTuple):
@@ -41,6 +37,10 @@ class TrainedVectors(Vectors):
     settings: Settings
     history: list[Epoch]
     pipeline: Pipeline
+    _weights: Mapping[str, np.ndarray] = {}
+    """By name, the matrices besides the vectors that further training needs."""
+    _run: dict[str, Any] | None = None
+    """In a checkpoint, what the run started from."""
 
     def tokenize(self, text: str) -> list[str]:
         """Cut `text` into tokens exactly as the training text was cut."""
@@ -54,9 +54,16 @@ class TrainedVectors(Vectors):
             reason += f" Only the commonest were kept, by max_final_vocab={most}."
         return reason
 
+    def _fitting_weights(self) -> dict[str, np.ndarray]:
+        """The further matrices, unless the vectors were replaced by some of another size."""
+        return dict(self._weights) if self.vector_size == self.settings.vector_size else {}
+
     def _state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         tensors, meta = super()._state()
+        for name, matrix in self._fitting_weights().items():
+            tensors[f"{'rows' if len(matrix) == len(self) else 'weights'}.{name}"] = matrix
         return tensors, meta | {
+            "run": self._run,
             "settings": dict(self.settings),
             "history": [epoch._asdict() for epoch in self.history],
             "text": self.pipeline.to_json(),
@@ -75,6 +82,12 @@ class TrainedVectors(Vectors):
             for e in meta["history"]
         ]
         restored.pipeline = Pipeline.from_json(meta["text"])
+        restored._run = None if meta.get("run") is None else dict(meta["run"])
+        restored._weights = {
+            key.partition(".")[2]: matrix
+            for key, matrix in tensors.items()
+            if key.startswith(("rows.", "weights."))
+        }
         return restored
 
 
@@ -86,35 +99,8 @@ class Model(TrainedVectors):
 
     _KIND = "model"
 
-    _weights: dict[str, np.ndarray]
     _chosen: dict[str, Any]
     """The settings as they were asked for: None where the corpus's size decided."""
-    _run: dict[str, Any] | None = None
-    """In a checkpoint, what the run started from."""
-
-    @classmethod
-    def _trained(
-        cls,
-        vocabulary: "Vocabulary",
-        weights: "Weights",
-        settings: Settings,
-        chosen: Mapping[str, Any],
-        history: list[Epoch],
-        pipeline: Pipeline,
-        copy: bool,
-    ) -> Self:
-        """A model of the weights. Without `copy` it may share their memory."""
-        take = np.array if copy else np.asarray
-        model = cls(
-            vocabulary.words,
-            take(weights.inputs[:, : weights.width], order="C"),
-            take(vocabulary.counts),
-        )
-        model.settings, model.history, model.pipeline = settings, list(history), pipeline
-        model._chosen = dict(chosen)
-        named = {"outputs": weights.outputs, "nodes": weights.nodes}
-        model._weights = {k: take(v[:, : weights.width]) for k, v in named.items() if v is not None}
-        return model
 
     def train(self, corpus: Any = None, *, threads: int | None = None, **options: Any) -> Self:
         """Train on more text, adding its new words. Returns this model.
@@ -138,15 +124,10 @@ class Model(TrainedVectors):
     def _known_counts(self) -> np.ndarray:
         return np.ones(len(self), np.int64) if self.counts is None else np.array(self.counts)
 
-    def _fitting_weights(self) -> dict[str, np.ndarray]:
-        """The output weights, unless the vectors were replaced by some of another size."""
-        return {k: v for k, v in self._weights.items() if v.shape == self._matrix.shape}
-
     def _state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         tensors, meta = super()._state()
-        tensors |= {f"rows.{name}": matrix for name, matrix in self._fitting_weights().items()}
         automatic = [name for name, value in self._chosen.items() if value is None]
-        return tensors, meta | {"automatic": automatic, "run": self._run}
+        return tensors, meta | {"automatic": automatic}
 
     @classmethod
     def _from_state(
@@ -159,13 +140,7 @@ class Model(TrainedVectors):
             raise ValueError(f"it lacks the setting {unset[0]}")
         model.settings = Settings(used)
         model._chosen = {k: None if k in meta["automatic"] else v for k, v in used.items()}
-        model._run = None if meta["run"] is None else dict(meta["run"])
-        model._weights = {
-            name: tensors[f"rows.{name}"]
-            for name in ("outputs", "nodes")
-            if f"rows.{name}" in tensors
-        }
         for name, matrix in model._weights.items():
-            if matrix.shape != model._matrix.shape or matrix.dtype != np.float32:
+            if matrix.shape[1:] != (model.vector_size,) or matrix.dtype != np.float32:
                 raise ValueError(f"its {name} do not match its vectors")
         return model

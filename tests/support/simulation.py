@@ -10,7 +10,8 @@ from unittest import mock
 
 import fastw2v
 from fastw2v import _core
-from fastw2v.training.word2vec.trainer import Totals, Trainer
+from fastw2v.training.epochs import Totals
+from fastw2v.training.word2vec.trainer import Trainer
 
 
 def train_interleaved(corpus: Any, workers: int, **settings: Any) -> fastw2v.Model:

@@ -1,7 +1,7 @@
 """`train_glove`: weighted least squares on the logarithms of co-occurrence counts."""
 
 import math
-import time
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,13 @@ from fastw2v.training.counts.pairs import (
     for_each,
     require_pairs,
 )
+from fastw2v.training.epochs import Purpose, Totals, diverged, run_epochs
 from fastw2v.training.kernels import kernel
-from fastw2v.training.runner import Runner
+from fastw2v.training.pool import Pool
 from fastw2v.training.vocabulary import select_vocabulary
 from fastw2v.training.weights import Matrix, aligned_zeros, fill_uniform, padded_width
-from fastw2v.training.word2vec.trainer import diverged
+from fastw2v.vectors.count_models import GloveVectors
 from fastw2v.vectors.count_settings import GLOVE_SETTINGS, resolve_glove
-from fastw2v.vectors.model import Epoch, TrainedVectors
 from fastw2v.vectors.settings import RUN_OPTIONS, Settings
 
 _TILED_CELL_BYTES = 16
@@ -39,12 +39,6 @@ _MOST_LOSS = 30
 _MOST_VALUE = 100
 
 
-class GloveVectors(TrainedVectors):
-    """What `train_glove` returns: `Vectors` with ``settings``, ``history`` and ``tokenize``."""
-
-    _KIND = "glove"
-
-
 def train_glove(corpus: Any = None, *, threads: int | None = None, **options: Any) -> GloveVectors:
     """Train GloVe vectors on a text.
 
@@ -55,8 +49,9 @@ def train_glove(corpus: Any = None, *, threads: int | None = None, **options: An
     threads : int, optional
         By default, one for each core that the process may use. One thread repeats exactly.
     **options
-        ``vector_size``, ``window``, ``min_count``, ``max_final_vocab``, ``epochs``, ``seed`` and
-        ``progress`` as for `train`; ``weighted`` and ``symmetric`` as for `cooccurrence`, both on
+        ``vector_size``, ``window``, ``min_count``, ``max_final_vocab``, ``epochs``, ``seed``,
+        ``progress``, ``on_epoch`` and ``checkpoint`` as for `train`;
+        ``weighted`` and ``symmetric`` as for `cooccurrence`, both on
         by default; ``x_max``, ``x_exponent`` (Stanford's ``alpha``) and ``learning_rate``
         (Stanford's ``eta``). And the text options of `Corpus`.
 
@@ -71,36 +66,44 @@ def train_glove(corpus: Any = None, *, threads: int | None = None, **options: An
             "GloVe's rate (Stanford's eta) is called learning_rate=, and the exponent of its "
             "weights (Stanford's alpha) x_exponent=."
         )
-    table = {**GLOVE_SETTINGS, "progress": RUN_OPTIONS["progress"]}
+    table = {
+        **GLOVE_SETTINGS,
+        **{k: RUN_OPTIONS[k] for k in ("progress", "on_epoch", "checkpoint")},
+    }
     arguments = check_arguments(corpus, threads, options, table)
-    progress, kernel_name = arguments.values.pop("progress"), kernel()
+    run, kernel_name = arguments.run(), kernel()
     text = arguments.read()
-    settings = resolve_glove(arguments.values, len(text.ids))
+    settings = resolve_glove({k: arguments.values[k] for k in GLOVE_SETTINGS}, len(text.ids))
     vocabulary = select_vocabulary(text, settings.min_count, settings.max_final_vocab)
     words, width = len(vocabulary.words), settings.vector_size
-    model_bytes = 4 * words * (4 * padded_width(width) + 4 + width)
+    model_bytes = 4 * words * (4 * padded_width(width) + 4 + width * (5 if run.checkpoint else 1))
     require_memory(
         model_bytes,
         f"A GloVe model of {words:,} words and {width:,} dimensions",
         "Raise min_count, set max_final_vocab, or lower vector_size.",
     )
-    with Runner(arguments.threads) as runner:
+    saved = run.checkpoint and run.checkpoint.resume(GloveVectors, text, vocabulary, settings)
+    with Pool(arguments.threads) as pool:
         cell_bytes = CELL_BYTES + _TILED_CELL_BYTES
-        bands = count_pairs(text, vocabulary, settings, runner, cell_bytes, model_bytes)
+        bands = count_pairs(text, vocabulary, settings, pool, cell_bytes, model_bytes)
         require_pairs(bands, settings.min_count)
-        trainer = GloveTrainer(bands, settings, runner, kernel_name)
-    del bands
+        trainer = GloveTrainer(bands, settings, pool, kernel_name)
+    if saved:
+        trainer.restore(saved._weights)
+    del bands, saved
 
-    history, tokens = [], int(vocabulary.counts.sum())
-    with Runner(arguments.threads, settings.epochs, progress) as runner:
-        for epoch in range(1, settings.epochs + 1):
-            began = time.perf_counter()
-            loss = trainer.train_epoch(runner)
-            history.append(Epoch(epoch, tokens, loss, time.perf_counter() - began))
-            runner.end_pass(loss)
-    result = GloveVectors(vocabulary.words, trainer.vectors(), vocabulary.counts)
-    result.settings, result.history, result.pipeline = settings, history, text.pipeline
-    return result
+    def train_epoch(pool: Pool, epoch: int, seed: Iterable[int]) -> Totals:
+        loss = trainer.train_epoch(pool, seed)
+        return Totals(int(vocabulary.counts.sum()), predictions=1, loss=loss)
+
+    def snapshot(purpose: Purpose) -> GloveVectors:
+        model = GloveVectors(vocabulary.words, trainer.vectors(), vocabulary.counts.copy())
+        model.pipeline = text.pipeline
+        if purpose == "checkpoint":
+            model._weights = trainer.weights()
+        return model
+
+    return run_epochs(train_epoch, snapshot, settings, run)
 
 
 class GloveTrainer:
@@ -109,19 +112,17 @@ class GloveTrainer:
     Words are dealt into the groups in turn, so each tile is a fair sample of the whole matrix.
     """
 
-    def __init__(
-        self, bands: list[Band], settings: Settings, runner: Runner, kernel_name: str
-    ) -> None:
+    def __init__(self, bands: list[Band], settings: Settings, pool: Pool, kernel_name: str) -> None:
         self.settings, self.kernel = settings, kernel_name
-        self.random = np.random.default_rng(settings.seed)
+        random = np.random.default_rng(settings.seed)
         words, cells, width = bands[-1].rows.stop, count_cells(bands), settings.vector_size
-        self.groups = groups = _count_groups(words, cells, width, runner.threads)
-        self.workers = max(1, min(runner.threads, groups // 2))
-        shuffle_seed = int(self.random.integers(2**63))
+        self.groups = groups = _count_groups(words, cells, width, pool.threads)
+        self.workers = max(1, min(pool.threads, groups // 2))
+        shuffle_seed = int(random.integers(2**63))
         self.tiles = _core.GloveTiles(
             bands, groups, settings.x_max, settings.x_exponent, shuffle_seed
         )
-        for_each(runner, groups, self.tiles.fill)
+        for_each(pool, groups, self.tiles.fill)
         sample = self.tiles.cells[:: 1 + cells // _BLOCK]
         zero_loss = np.mean(sample["weight"] * sample["log_count"] ** 2) / 2
         self.most_loss = 1 + _MOST_LOSS * float(zero_loss)
@@ -135,25 +136,26 @@ class GloveTrainer:
         for block in self._blocks():
             for rows in (self.word_rows[block], self.context_rows[block]):
                 start = np.empty((len(rows), width + 1), np.float32)
-                fill_uniform(start, width + 1, 0.5 / width, self.random)
+                fill_uniform(start, width + 1, 0.5 / width, random)
                 self.rows[rows, :width], self.biases[rows, 0] = start[:, :width], start[:, width]
 
-    def train_epoch(self, runner: Runner) -> float:
+    def train_epoch(self, pool: Pool, seed: Iterable[int]) -> float:
         """One pass over all cells. Returns their mean loss."""
-        queue = _core.ChunkQueue(self.shuffle_tiles())
+        queue = _core.ChunkQueue(self.shuffle_tiles(seed))
         width, rate = self.settings.vector_size, self.settings.learning_rate
 
         def work(_: int) -> float:
             return self.tiles.train(self.kernel, self.rows, self.biases, width, rate, queue)
 
-        loss = sum(runner.run(queue, work, self.workers)) / len(self.tiles.cells)
+        loss = sum(pool.run(queue, work, self.workers)) / len(self.tiles.cells)
         if not loss <= self.most_loss:
             raise diverged("learning_rate", rate)
         return loss
 
-    def shuffle_tiles(self) -> NDArray[np.int64]:
+    def shuffle_tiles(self, seed: Iterable[int]) -> NDArray[np.int64]:
         """All tiles, diagonal by diagonal: those that threads train together share no rows."""
-        words, contexts, shifts = (self.random.permutation(self.groups) for _ in range(3))
+        random = np.random.default_rng(list(seed))
+        words, contexts, shifts = (random.permutation(self.groups) for _ in range(3))
         diagonals = (shifts[:, None] + np.arange(self.groups)) % self.groups
         return np.ravel(words * self.groups + contexts[diagonals])
 
@@ -167,6 +169,21 @@ class GloveTrainer:
             if not np.abs(sums[block]).max() <= _MOST_VALUE:
                 raise diverged("learning_rate", self.settings.learning_rate)
         return sums
+
+    def weights(self) -> dict[str, Matrix]:
+        """A copy of all that training changes, in the words' order."""
+        return {name: matrix[rows] for name, matrix, rows in self._parts()}
+
+    def restore(self, weights: Mapping[str, Matrix]) -> None:
+        for name, matrix, rows in self._parts():
+            matrix[rows] = weights[name]
+
+    def _parts(self) -> Iterator[tuple[str, Matrix, NDArray[np.int64]]]:
+        width, half = self.settings.vector_size, self.rows.shape[1] // 2
+        for side, rows in (("word", self.word_rows), ("context", self.context_rows)):
+            yield f"{side}_vectors", self.rows[:, :width], rows
+            yield f"{side}_squares", self.rows[:, half : half + width], rows
+            yield f"{side}_biases", self.biases, rows
 
     def _blocks(self) -> list[slice]:
         step = _BLOCK // self.settings.vector_size

@@ -1,6 +1,6 @@
 """`train_lsa`: a truncated SVD of the weighted co-occurrence matrix."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,38 +15,13 @@ from fastw2v.training.counts.pairs import (
     for_each,
     require_pairs,
 )
+from fastw2v.training.counts.svd import svd_bytes, truncated_svd
 from fastw2v.training.kernels import kernel
-from fastw2v.training.runner import Runner
+from fastw2v.training.pool import Pool
 from fastw2v.training.vocabulary import select_vocabulary
+from fastw2v.vectors.count_models import LsaVectors
 from fastw2v.vectors.count_settings import LSA_SETTINGS, resolve_counts
-from fastw2v.vectors.model import TrainedVectors
 from fastw2v.vectors.settings import SETTINGS, Settings
-
-
-class LsaVectors(TrainedVectors):
-    """What `train_lsa` returns: `Vectors` with ``settings`` and ``tokenize``.
-
-    Attributes
-    ----------
-    singular_values : array
-        One for each dimension, largest first.
-    """
-
-    _KIND = "lsa"
-
-    singular_values: NDArray[np.float64]
-
-    def _state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        tensors, meta = super()._state()
-        return tensors, meta | {"singular_values": self.singular_values.tolist()}
-
-    @classmethod
-    def _from_state(
-        cls, words: list[str], tensors: dict[str, np.ndarray], meta: dict[str, Any]
-    ) -> Self:
-        restored = super()._from_state(words, tensors, meta)
-        restored.singular_values = np.fromiter(meta["singular_values"], np.float64)
-        return restored
 
 
 def train_lsa(corpus: Any = None, *, threads: int | None = None, **options: Any) -> LsaVectors:
@@ -72,9 +47,6 @@ def train_lsa(corpus: Any = None, *, threads: int | None = None, **options: Any)
     """
     arguments = check_arguments(corpus, threads, options, LSA_SETTINGS)
     kernel_name = kernel()
-    # Here, so that loading saved vectors does not import SciPy.
-    from fastw2v.training.counts.svd import svd_bytes, truncated_svd
-
     text = arguments.read()
     chosen = resolve_counts(arguments.values, len(text.ids))
     vocabulary = select_vocabulary(text, chosen.min_count, chosen.max_final_vocab)
@@ -91,11 +63,11 @@ def train_lsa(corpus: Any = None, *, threads: int | None = None, **options: Any)
         f"An SVD of {words:,} words and {rank:,} dimensions",
         "Raise min_count, set max_final_vocab, or lower vector_size.",
     )
-    with Runner(arguments.threads) as runner:
+    with Pool(arguments.threads) as pool:
         cell_bytes = CELL_BYTES + 4
-        bands = count_pairs(text, vocabulary, settings, runner, cell_bytes, svd_bytes(words, rank))
+        bands = count_pairs(text, vocabulary, settings, pool, cell_bytes, svd_bytes(words, rank))
         require_pairs(bands, settings.min_count)
-        _reweigh(bands, settings.weighting, runner)
+        _reweigh(bands, settings.weighting, pool)
     if not count_cells(bands):
         raise ValueError(
             "Nothing can be learnt: no two words meet more often than by chance, so every PPMI is "
@@ -109,9 +81,9 @@ def train_lsa(corpus: Any = None, *, threads: int | None = None, **options: Any)
     return result
 
 
-def _reweigh(bands: list[Band], weighting: str, runner: Runner) -> None:
+def _reweigh(bands: list[Band], weighting: str, pool: Pool) -> None:
     """Replace the counts of a symmetric matrix by float32 weights."""
-    totals = np.concatenate(for_each(runner, len(bands), lambda i: _row_sums(bands[i])))
+    totals = np.concatenate(for_each(pool, len(bands), lambda i: _row_sums(bands[i])))
     # A pair is expected by chance the product of its words' roots.
     roots = totals / np.sqrt(totals.sum())
 
@@ -122,7 +94,7 @@ def _reweigh(bands: list[Band], weighting: str, runner: Runner) -> None:
         values = np.log1p(band.values) if weighting == "log" else band.values
         bands[number] = band._replace(values=values.astype(np.float32, copy=False))
 
-    for_each(runner, len(bands), replace)
+    for_each(pool, len(bands), replace)
 
 
 def _row_sums(band: Band) -> NDArray[np.float64]:

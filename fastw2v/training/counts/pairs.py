@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fastw2v import _core
 from fastw2v._util.limits import require_memory
 from fastw2v.corpus.corpus import Corpus
-from fastw2v.training.runner import Runner
+from fastw2v.training.pool import Pool
 from fastw2v.training.vocabulary import Vocabulary
 
 T = TypeVar("T")
@@ -44,8 +44,8 @@ class Band(NamedTuple):
         return slice(self.first, self.first + len(self.starts) - 1)
 
 
-def for_each(runner: Runner, count: int, work: Callable[[int], T]) -> list[T]:
-    """`work(0)` to `work(count - 1)`, on the runner's threads. Each should be short."""
+def for_each(pool: Pool, count: int, work: Callable[[int], T]) -> list[T]:
+    """`work(0)` to `work(count - 1)`, on the pool's threads. Each should be short."""
     queue = _core.ChunkQueue(np.arange(count))
     results: dict[int, T] = {}
 
@@ -53,7 +53,7 @@ def for_each(runner: Runner, count: int, work: Callable[[int], T]) -> list[T]:
         while (number := _core.next_chunk(queue)) is not None:
             results[number] = work(number)
 
-    runner.run(queue, drain, min(count, runner.threads))
+    pool.run(queue, drain, min(count, pool.threads))
     return [results[number] for number in range(count)]
 
 
@@ -61,12 +61,12 @@ def count_pairs(
     corpus: Corpus,
     vocabulary: Vocabulary,
     settings: Mapping[str, Any],
-    runner: Runner,
+    pool: Pool,
     cell_bytes: int,
     other_bytes: int = 0,
 ) -> list[Band]:
     """Count the matrix, if `cell_bytes` for each cell fit in memory beside `other_bytes`."""
-    counter = _Counter(corpus, vocabulary, settings, runner)
+    counter = _Counter(corpus, vocabulary, settings, pool)
     words = len(vocabulary.words)
 
     def require(cells: int, held: int = 0) -> None:
@@ -106,10 +106,10 @@ def _block_tokens(cells: int) -> int:
 
 class _Counter:
     def __init__(
-        self, corpus: Corpus, vocabulary: Vocabulary, settings: Mapping[str, Any], runner: Runner
+        self, corpus: Corpus, vocabulary: Vocabulary, settings: Mapping[str, Any], pool: Pool
     ) -> None:
         window, symmetric = settings["window"], settings.get("symmetric", True)
-        self.runner, self.tokens, self.counts = runner, len(corpus.ids), vocabulary.counts
+        self.pool, self.tokens, self.counts = pool, len(corpus.ids), vocabulary.counts
         words = len(self.counts)
         # In these units 1/d is whole up to d = 16, so sums are exact and the matrix is symmetric.
         self.unit = math.lcm(*range(1, min(window, 16) + 1)) if settings["weighted"] else 1
@@ -140,16 +140,16 @@ class _Counter:
             done = end
         if self.unit != 1:
             values = [band.values for band in bands]
-            for_each(self.runner, len(values), lambda i: np.divide(values[i], self.unit, values[i]))
+            for_each(self.pool, len(values), lambda i: np.divide(values[i], self.unit, values[i]))
         return bands
 
     def _add_block(self, bands: list[Band], begin: int, end: int) -> None:
         cuts = [*range(begin, end, self.stretch_tokens), end]
         stretches = for_each(
-            self.runner, len(cuts) - 1, lambda i: _core.Stretch(self.job, cuts[i], cuts[i + 1])
+            self.pool, len(cuts) - 1, lambda i: _core.Stretch(self.job, cuts[i], cuts[i + 1])
         )
         room = max(int(self.most_cells[band.rows].sum()) for band in bands)
-        workers = min(len(bands), self.runner.threads)
+        workers = min(len(bands), self.pool.threads)
         require_memory(
             workers * CELL_BYTES * (len(self.counts) + room),
             f"Counting on {workers} threads",
@@ -163,4 +163,4 @@ class _Counter:
                 if added := counter.add(*bands[number], queue):
                     bands[number] = Band(bands[number].first, *added)
 
-        self.runner.run(queue, drain, workers)
+        self.pool.run(queue, drain, workers)

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from fastw2v.text.pipeline import Pipeline
+from fastw2v.training.epochs import Totals
+from fastw2v.training.pool import Pool
 from fastw2v.training.ray import connection, shares
 from fastw2v.training.ray.merging import Update, apply, size_of
 from fastw2v.training.ray.worker import Round, Start, StateLostError, Worker
-from fastw2v.training.runner import Runner
 from fastw2v.training.vocabulary import Vocabulary
 from fastw2v.training.weights import Weights
-from fastw2v.training.word2vec.trainer import Totals
 from fastw2v.vectors.model import Model
 from fastw2v.vectors.settings import Settings
 
@@ -101,14 +101,17 @@ class Cluster:
         self._unapplied: list[Update] = []
         return self
 
-    def train_epoch(self, runner: Runner, epoch: int, seed: Iterable[int]) -> Totals:
+    def train_epoch(self, pool: Pool, epoch: int, seed: Iterable[int]) -> Totals:
         most = -(-max(self._text.tokens) // _ROUND_TOKENS)
         seed, totals = tuple(seed), []
         for start, stop in pairwise(round_bounds(len(self._active), most, epoch == 0)):
             totals.append(self._complete(Round(epoch, start, stop, seed)))
-            runner.show(stop)
+            pool.show(stop)
         self._catch_up()
         return Totals.sum(totals)
+
+    def weights(self) -> Weights:
+        return self._weights
 
     def _complete(self, stretch: Round) -> Totals:
         """A round counts once the driver has all its rows. Until then it can be done again."""

@@ -16,9 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v import _core
+from fastw2v.training.epochs import diverged
 from fastw2v.training.weights import Matrix, Weights
 from fastw2v.training.word2vec.sampling import keep_chances, noise_shares
-from fastw2v.training.word2vec.trainer import diverged
 from fastw2v.vectors.settings import Settings, mean_context, predictions_a_centre
 
 # The mean slope of the sigmoid, p * (1 - p), over the cells of a step.
@@ -47,16 +47,11 @@ Update = dict[str, Rows]
 """Rows by the name of their matrix in `Weights`."""
 
 
-def matrices(weights: Weights) -> dict[str, Matrix]:
-    named = {"inputs": weights.inputs, "outputs": weights.outputs, "nodes": weights.nodes}
-    return {name: matrix for name, matrix in named.items() if matrix is not None}
-
-
 def changed_rows(replica: Weights, base: Weights, parts: int) -> list[Update]:
     """The rows of `replica` that differ from `base`, dealt into `parts` by their numbers."""
     updates: list[Update] = [{} for _ in range(parts)]
-    for name, now in matrices(replica).items():
-        before = getattr(base, name)
+    for name, now in replica.items():
+        before = base[name]
         differs = [(now[block] != before[block]).any(axis=1) for block in _blocks(len(now))]
         changed = np.concatenate(differs)
         for part, update in enumerate(updates):
@@ -68,7 +63,7 @@ def changed_rows(replica: Weights, base: Weights, parts: int) -> list[Update]:
 def apply(update: Update, *models: Weights) -> None:
     for weights in models:
         for name, (numbers, values) in update.items():
-            getattr(weights, name)[numbers, : weights.width] = values
+            weights[name][numbers, : weights.width] = values
 
 
 def size_of(updates: Sequence[Update]) -> int:
@@ -108,7 +103,7 @@ class Merger:
         epoch.
         """
         merged = {}
-        for name, before in matrices(base).items():
+        for name, before in base.items():
             parts = [update[name] for update in sent]
             senders = np.bincount(np.concatenate([part.numbers for part in parts]))
             numbers = np.flatnonzero(senders)
@@ -139,11 +134,11 @@ class Merger:
         if name == "inputs":
             total = np.zeros((weights.width, weights.width))
             for other in self._cells.keys() - {"inputs"}:
-                rows = getattr(weights, other)[self._samples[other], : weights.width]
+                rows = weights[other][self._samples[other], : weights.width]
                 total += self._cells[other].sum() / self._predictions * (rows.T @ rows)
             # All the words of a CBOW window take the whole step, and so move their mean together.
             return total / _SAMPLED_ROWS * self._pooled
-        rows = weights.inputs[self._samples["inputs"], : weights.width]
+        rows = weights["inputs"][self._samples["inputs"], : weights.width]
         mean = rows.mean(axis=0, dtype=float)
         # CBOW's input pools several words, which keeps their mean and shrinks their spread.
         own = 1 / self._pooled

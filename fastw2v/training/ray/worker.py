@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from fastw2v._util.limits import require_memory
 from fastw2v.corpus.counting import Encoded
+from fastw2v.training.pool import Pool
 from fastw2v.training.ray import shares
-from fastw2v.training.ray.merging import Merger, Update, apply, changed_rows, matrices, size_of
-from fastw2v.training.runner import Runner
-from fastw2v.training.weights import Weights, aligned_zeros
+from fastw2v.training.ray.merging import Merger, Update, apply, changed_rows, size_of
+from fastw2v.training.weights import Weights
 from fastw2v.training.word2vec.trainer import Trainer, rate_at
 from fastw2v.vectors.settings import Settings
 
@@ -71,17 +71,17 @@ class Worker:
         rows_by_id[text.first_seen] = rows
         if self._trainer is None:
             require_memory(
-                3 * sum(matrix.nbytes for matrix in matrices(start.weights).values()),
+                3 * sum(matrix.nbytes for matrix in start.weights.values()),
                 "On a Ray worker, the model with its last merged state and its changes",
                 "Raise min_count, set max_final_vocab, or lower vector_size.",
             )
-            self._replica, self._base = _zeros_like(start.weights), _zeros_like(start.weights)
+            self._replica, self._base = start.weights.aligned_copy(), start.weights.aligned_copy()
             self._merger = Merger(start.counts, start.settings)
             self._trainer = Trainer(
                 text, rows_by_id, start.counts, self._replica, start.settings, self._threads
             )
-        for name, matrix in matrices(start.weights).items():
-            getattr(self._replica, name)[:] = getattr(self._base, name)[:] = matrix
+        for name, matrix in start.weights.items():
+            self._replica[name][:] = self._base[name][:] = matrix
         self._number, self._workers = number, start.workers
 
     def train(self, stretch: Round, *merged: Update) -> list[Any]:
@@ -97,9 +97,9 @@ class Worker:
             int(len(order) * share + self._number / self._workers)
             for share in (stretch.start, stretch.stop)
         )
-        with Runner(self._threads) as runner:
+        with Pool(self._threads) as pool:
             rates = stretch.rates(trainer.settings)
-            totals = trainer.train_chunks(runner, order[first:last], seed, *rates)
+            totals = trainer.train_chunks(pool, order[first:last], seed, *rates)
         changed = changed_rows(self._replica, self._base, self._workers)
         return [(totals, size_of(changed)), *changed]
 
@@ -109,8 +109,3 @@ class Worker:
             raise StateLostError
         rate = sum(stretch.rates(self._trainer.settings)) / 2 * (stretch.stop - stretch.start)
         return self._merger.merge(sent, self._base, self._replica, rate)
-
-
-def _zeros_like(weights: Weights) -> Weights:
-    shape = len(weights.inputs), weights.width
-    return weights._replace(**{name: aligned_zeros(*shape) for name in matrices(weights)})  # type: ignore[arg-type]

@@ -5,10 +5,9 @@ from functools import partial
 from typing import Any
 
 from fastw2v.training.arguments import check_arguments
-from fastw2v.training.checkpoint import Checkpoint
-from fastw2v.training.fitting import fit
 from fastw2v.training.vocabulary import Vocabulary
 from fastw2v.training.weights import Weights
+from fastw2v.training.word2vec.run import train_model
 from fastw2v.training.word2vec.trainer import Trainer
 from fastw2v.vectors.model import Model
 from fastw2v.vectors.search import require_finite
@@ -50,8 +49,7 @@ def run(corpus: Any, threads: int | None, options: Mapping[str, Any], model: Mod
     )
     chosen = {name: arguments.values[name] for name in SETTINGS}
     check_together(chosen)
-    path = arguments.values["checkpoint"]
-    checkpoint = None if path is None else Checkpoint(path)
+    how = arguments.run()
     start = _starting_vectors(arguments.values["initial"], model)
     if start is not None:
         if given.get("vector_size", start.vector_size) != start.vector_size:
@@ -62,16 +60,7 @@ def run(corpus: Any, threads: int | None, options: Mapping[str, Any], model: Mod
         require_finite(start.vectors, start.words)
         chosen["vector_size"] = start.vector_size
 
-    fit_on = partial(
-        fit,
-        chosen=chosen,
-        threads=arguments.threads,
-        start=start,
-        continues=model,
-        checkpoint=checkpoint,
-        progress=arguments.values["progress"],
-        on_epoch=arguments.values["on_epoch"],
-    )
+    fit_on = partial(train_model, chosen=chosen, run=how, start=start, continues=model)
     earlier = None if model is None else model.pipeline
     if workers := arguments.values["ray_workers"]:
         from fastw2v.training.ray.driver import train_on_ray

@@ -1,7 +1,6 @@
 """Passes of the word2vec kernel over one corpus and one set of weights."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +8,9 @@ from numpy.typing import NDArray
 from fastw2v import _core
 from fastw2v._util.limits import require_memory
 from fastw2v.corpus.corpus import Corpus
+from fastw2v.training.epochs import Totals, diverged
 from fastw2v.training.kernels import kernel
-from fastw2v.training.runner import Runner
+from fastw2v.training.pool import Pool
 from fastw2v.training.weights import Matrix, Weights
 from fastw2v.training.word2vec.hot_rows import MERGE_POSITIONS, hot_rows
 from fastw2v.training.word2vec.sampling import keep_chances, noise_shares
@@ -25,21 +25,6 @@ CHUNK_TOKENS = 256
 _TOKENS_PER_WORKER = 8192
 # No sound training takes a number this far beyond the largest that it started with, or beyond 1.
 _MOST_GROWTH = 100
-
-
-class Totals(NamedTuple):
-    tokens: int = 0
-    """In the vocabulary, before subsampling."""
-    positions: int = 0
-    """Left by subsampling."""
-    predictions: int = 0
-    cells: int = 0
-    """Products of an input and an output row."""
-    loss: float = 0.0
-
-    @classmethod
-    def sum(cls, parts: Iterable["Totals"]) -> "Totals":
-        return cls(*map(sum, zip(*parts, strict=True)))
 
 
 class Trainer:
@@ -62,7 +47,7 @@ class Trainer:
         keep: NDArray[np.float64] | None = None,
         locks: Matrix | None = None,
     ) -> None:
-        self.settings = settings
+        self.settings, self._weights = settings, weights
         self.workers = max(1, min(threads, len(corpus.ids) // _TOKENS_PER_WORKER))
         keep = keep_chances(counts, settings.sample) if keep is None else keep
         noise = noise_shares(counts, settings.ns_exponent)
@@ -72,7 +57,10 @@ class Trainer:
             ids=corpus.ids,
             offsets=corpus.offsets,
             words=np.stack([rows, thresholds], axis=1),
-            **weights._asdict(),
+            inputs=weights["inputs"],
+            outputs=weights.get("outputs"),
+            nodes=weights.get("nodes"),
+            width=weights.width,
             locks=locks,
             noise=_core.NoiseTable(noise) if settings.negative else None,
             tree=(tree or _core.huffman_paths(counts)) if settings.hs else None,
@@ -92,11 +80,15 @@ class Trainer:
             "Lower threads or vector_size.",
         )
 
-    def train_epoch(self, runner: Runner, epoch: int, seed: Iterable[int]) -> Totals:
+    def train_epoch(self, pool: Pool, epoch: int, seed: Iterable[int]) -> Totals:
         """One of the `settings.epochs` passes. `seed` differs for each pass that a model gets."""
         order, kernel_seed = self.shuffle(seed)
         rates = (rate_at(self.settings, epoch), rate_at(self.settings, epoch + 1))
-        return self.train_chunks(runner, order, kernel_seed, *rates)
+        return self.train_chunks(pool, order, kernel_seed, *rates)
+
+    def weights(self) -> Weights:
+        """The weights as they are now. Further training may change these arrays."""
+        return self._weights
 
     def shuffle(self, seed: Iterable[int]) -> tuple[NDArray[np.int64], int]:
         """An order for all chunks, and a seed for the kernel."""
@@ -104,7 +96,7 @@ class Trainer:
         return random.permutation(self.job.chunks), int(random.integers(2**63))
 
     def train_chunks(
-        self, runner: Runner, order: NDArray[np.int64], seed: int, first: float, last: float
+        self, pool: Pool, order: NDArray[np.int64], seed: int, first: float, last: float
     ) -> Totals:
         """Train the chunks in `order`, with the rate going from `first` to `last`."""
         queue = _core.ChunkQueue(order)
@@ -115,7 +107,7 @@ class Trainer:
             worker.run()
             return Totals(**worker.totals)
 
-        return Totals.sum(runner.run(queue, work, self.workers))
+        return Totals.sum(pool.run(queue, work, self.workers))
 
 
 def rate_at(settings: Settings, epochs_done: float) -> float:
@@ -148,10 +140,3 @@ def check_growth(rows: Matrix, ceiling: float, settings: Settings) -> None:
 
 def _largest(rows: Matrix) -> float:
     return float(np.maximum(rows.max(initial=0), -rows.min(initial=0)))
-
-
-def diverged(name: str, rate: float) -> ValueError:
-    return ValueError(
-        f"Training diverged: the rate {name}={rate:g} is too high. "
-        f"Lower {name}, to {min(0.025, rate / 2):g} for example."
-    )

@@ -12,7 +12,7 @@ import pytest
 import fastw2v
 from fastw2v import _core
 from fastw2v._util import limits
-from fastw2v.training import runner
+from fastw2v.training import pool
 
 S = [["red", "fox", "runs"], ["blue", "fox", "sits"]] * 20
 ROOT = Path(__file__).parents[3]
@@ -162,7 +162,7 @@ def test_ctrl_c_in_any_phase_of_glove_leaves_no_thread(waits, monkeypatch):
             raise KeyboardInterrupt
 
     before = threading.active_count()
-    monkeypatch.setattr(runner.Runner, "show", interrupt)
+    monkeypatch.setattr(pool.Pool, "show", interrupt)
     with pytest.raises(KeyboardInterrupt):
         fastw2v.train_glove(S, threads=2)
     assert threading.active_count() == before

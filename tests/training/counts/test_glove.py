@@ -5,7 +5,7 @@ import fastw2v
 from fastw2v import _core
 from fastw2v.training.counts import glove
 from fastw2v.training.counts.pairs import Band
-from fastw2v.training.runner import Runner
+from fastw2v.training.pool import Pool
 from fastw2v.vectors.settings import Settings
 
 S = [["red", "fox", "runs"], ["blue", "fox", "sits"]] * 20
@@ -22,10 +22,10 @@ def make_band(first, counts):
     return Band(first, starts, columns.astype(np.int32), counts[rows, columns])
 
 
-def make_trainer(counts, runner, kernel="portable", **changes):
+def make_trainer(counts, pool, kernel="portable", **changes):
     bands = [make_band(first, counts[first : first + 5]) for first in range(0, len(counts), 5)]
     values = {"vector_size": 8, "x_max": 10, "x_exponent": 0.75, "learning_rate": 0.05, "seed": 1}
-    return glove.GloveTrainer(bands, Settings(values | changes), runner, kernel)
+    return glove.GloveTrainer(bands, Settings(values | changes), pool, kernel)
 
 
 def numpy_epochs(cells, vectors, biases, rate, epochs):
@@ -47,11 +47,11 @@ def numpy_epochs(cells, vectors, biases, rate, epochs):
 @pytest.mark.parametrize("kernel", fastw2v.kernels())
 @pytest.mark.parametrize("width", [1, 7, 16, 50, 100])
 def test_steps_equal_numpys(kernel, width):
-    with Runner(1) as runner:
-        trainer = make_trainer(random_counts(12), runner, kernel, vector_size=width)
+    with Pool(1) as pool:
+        trainer = make_trainer(random_counts(12), pool, kernel, vector_size=width)
         trainer.rows[:, :width] = np.random.default_rng(1).normal(0, 0.3, (24, width))
         vectors, biases = trainer.rows[:, :width].astype(float), trainer.biases[:, 0].astype(float)
-        losses = [trainer.train_epoch(runner) for _ in range(3)]
+        losses = [trainer.train_epoch(pool, [1]) for _ in range(3)]
     expected = numpy_epochs(trainer.tiles.cells, vectors, biases, 0.05, 3)
     np.testing.assert_allclose(losses, expected, rtol=1e-3)
     np.testing.assert_allclose(trainer.rows[:, :width], vectors, atol=5e-4)
@@ -61,17 +61,17 @@ def test_steps_equal_numpys(kernel, width):
 
 @pytest.mark.parametrize("kernel", fastw2v.kernels())
 def test_gradients_are_clipped(kernel):
-    with Runner(1) as runner:
-        trainer = make_trainer(np.array([[20.0]]), runner, kernel, vector_size=2)
+    with Pool(1) as pool:
+        trainer = make_trainer(np.array([[20.0]]), pool, kernel, vector_size=2)
         trainer.rows[:, :2] = [[0.1, -0.1], [50, -50]]
-        trainer.train_epoch(runner)
+        trainer.train_epoch(pool, [1])
     np.testing.assert_allclose(trainer.rows[0, :2], [0.1 - 5, -0.1 + 5], rtol=1e-3)
 
 
 def test_tiles_hold_each_cell_once_and_neighbours_share_no_rows():
     counts = random_counts(403)
-    with Runner(2) as runner:
-        trainer = make_trainer(counts, runner, x_max=7, x_exponent=0.5)
+    with Pool(2) as pool:
+        trainer = make_trainer(counts, pool, x_max=7, x_exponent=0.5)
     word_of = np.full(len(trainer.rows), -1)
     word_of[trainer.word_rows] = word_of[trainer.context_rows] = np.arange(403)
     cells = trainer.tiles.cells
@@ -81,7 +81,7 @@ def test_tiles_hold_each_cell_once_and_neighbours_share_no_rows():
     np.testing.assert_allclose(rebuilt, counts, rtol=1e-5)
     np.testing.assert_allclose(weight, np.minimum(1, np.exp(log_count) / 7) ** 0.5, rtol=1e-5)
 
-    order, starts = trainer.shuffle_tiles(), trainer.tiles.starts
+    order, starts = trainer.shuffle_tiles([1]), trainer.tiles.starts
     assert trainer.groups == 8
     assert sorted(order) == list(range(64))
     spans = [slice(starts[tile], starts[tile + 1]) for tile in order[:8]]
@@ -92,10 +92,10 @@ def test_tiles_hold_each_cell_once_and_neighbours_share_no_rows():
 def test_the_start_and_the_loss_do_not_follow_the_threads():
     starts, losses = [], []
     for threads in (1, 4):
-        with Runner(threads) as runner:
-            trainer = make_trainer(random_counts(400), runner)
+        with Pool(threads) as pool:
+            trainer = make_trainer(random_counts(400), pool)
             starts.append(trainer.vectors())
-            losses.append([trainer.train_epoch(runner) for _ in range(3)])
+            losses.append([trainer.train_epoch(pool, [1]) for _ in range(3)])
     assert trainer.workers == 4
     assert starts[0].tobytes() == starts[1].tobytes()
     np.testing.assert_allclose(*losses, rtol=0.03)
@@ -117,9 +117,9 @@ def test_a_diverging_rate_is_an_error(kernel, rate, epochs, monkeypatch):
 
 
 def test_large_counts_are_not_taken_for_divergence():
-    with Runner(1) as runner:
-        trainer = make_trainer(np.array([[1e10, 1], [1, 1e9]]), runner)
-        losses = [trainer.train_epoch(runner) for _ in range(100)]
+    with Pool(1) as pool:
+        trainer = make_trainer(np.array([[1e10, 1], [1, 1e9]]), pool)
+        losses = [trainer.train_epoch(pool, [1]) for _ in range(100)]
     assert losses[0] > 100 > 1 > losses[-1]
 
 
@@ -135,12 +135,12 @@ def test_progress_shows_the_loss(capsys):
 
 
 def test_shapes_are_checked_before_training():
-    with Runner(1) as runner:
-        trainer = make_trainer(random_counts(12), runner)
+    with Pool(1) as pool:
+        trainer = make_trainer(random_counts(12), pool)
         with pytest.raises(ValueError, match="inconsistent"):
             trainer.tiles.train(
                 "portable", trainer.rows, trainer.biases, 8, 0.1, _core.ChunkQueue(np.array([1]))
             )
         trainer.rows = trainer.rows[:-1]
         with pytest.raises(ValueError, match="inconsistent"):
-            trainer.train_epoch(runner)
+            trainer.train_epoch(pool, [1])

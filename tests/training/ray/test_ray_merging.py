@@ -7,13 +7,13 @@ import pytest
 
 import fastw2v
 from fastw2v.text.pipeline import Pipeline
+from fastw2v.training.epochs import Totals
 from fastw2v.training.ray import connection, shares
 from fastw2v.training.ray.driver import round_bounds
 from fastw2v.training.ray.merging import Merger, apply, changed_rows
 from fastw2v.training.ray.worker import Round, Start, Worker
 from fastw2v.training.vocabulary import select_vocabulary
 from fastw2v.training.weights import starting_weights
-from fastw2v.training.word2vec.trainer import Totals
 from fastw2v.vectors.settings import SETTINGS, resolve
 
 DEFAULTS = {name: option.default for name, option in SETTINGS.items()}
@@ -54,15 +54,15 @@ def test_eight_replicas_learn_as_one_process_does(mode):
 def test_rare_rows_are_summed_and_settled_ones_averaged():
     settings = resolve(DEFAULTS | {"vector_size": 2, "sample": 0, "ns_exponent": 1}, 10**6)
     base = starting_weights(3, settings)
-    base.inputs[:, :2], base.outputs[:, :2] = 0, (1, 0)
-    replica = base._replace(inputs=base.inputs.copy())
-    replica.inputs[[0, 2], :2] = 1
+    base["inputs"][:, :2], base["outputs"][:, :2] = 0, (1, 0)
+    replica = base.aligned_copy()
+    replica["inputs"][[0, 2], :2] = 1
     [sent] = changed_rows(replica, base, 1)
     assert (sent["inputs"].numbers.tolist(), sent["outputs"].numbers.tolist()) == ([0, 2], [])
     merger = Merger(np.array([10**9, 10, 1]), settings)
     apply(merger.merge([sent] * 4, base, replica, 1e-5), base)
     # Nothing curves the loss along the second axis, as no output row has a part in it.
-    assert base.inputs[:, :2] == pytest.approx(np.array([[1, 4], [0, 0], [4, 4]]), abs=0.03)
+    assert base["inputs"][:, :2] == pytest.approx(np.array([[1, 4], [0, 0], [4, 4]]), abs=0.03)
 
 
 def test_a_worker_needs_its_cpus_on_one_node():

@@ -8,7 +8,7 @@ import pytest
 import fastw2v
 from fastw2v import _core
 from fastw2v._util.options import check_options
-from fastw2v.training.runner import Runner
+from fastw2v.training.pool import Pool
 from fastw2v.training.weights import Weights
 from fastw2v.training.word2vec.trainer import Trainer
 from fastw2v.vectors.settings import SETTINGS, resolve
@@ -35,12 +35,15 @@ def settings_of(**given):
 
 
 def run_kernel(corpus, counts, matrices, settings, rate=RATE, **options):
-    weights = Weights(*[matrix.copy() for matrix in matrices], settings.vector_size)
+    weights = Weights(
+        dict(zip(("inputs", "outputs", "nodes"), map(np.copy, matrices), strict=True)),
+        settings.vector_size,
+    )
     rows = np.arange(len(counts), dtype=np.int32)
     trainer = Trainer(corpus, rows, counts, weights, settings, 1, **options)
-    with Runner(1) as runner:
-        totals = trainer.train_chunks(runner, np.arange(trainer.job.chunks), 1, rate, rate)
-    return weights[:3], totals
+    with Pool(1) as pool:
+        totals = trainer.train_chunks(pool, np.arange(trainer.job.chunks), 1, rate, rate)
+    return list(weights.values()), totals
 
 
 def run_numpy(corpus, counts, matrices, settings, locks, tree=None):

@@ -133,9 +133,9 @@ def test_loss_is_per_epoch_whatever_the_threads(topics):
 def test_the_rate_falls_once_over_the_run(foxes, monkeypatch):
     rates, train_chunks = [], Trainer.train_chunks
 
-    def spy(self, runner, order, seed, *ends):
+    def spy(self, pool, order, seed, *ends):
         rates.extend(ends)
-        return train_chunks(self, runner, order, seed, *ends)
+        return train_chunks(self, pool, order, seed, *ends)
 
     monkeypatch.setattr(Trainer, "train_chunks", spy)
     fastw2v.train(foxes, alpha=0.04, min_alpha=0.01, epochs=3)

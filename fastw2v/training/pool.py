@@ -12,7 +12,7 @@ T = TypeVar("T")
 _POLL_SECONDS = 0.1
 
 
-class Runner:
+class Pool:
     """Runs passes over the data on one pool of threads. Use it in a `with` block.
 
     `progress=None` shows the bar on a terminal and in a notebook.
@@ -20,7 +20,7 @@ class Runner:
 
     def __init__(self, threads: int, passes: int = 1, progress: bool | None = False) -> None:
         self.threads = threads
-        self._pool = ThreadPoolExecutor(threads, "fastw2v")
+        self._executor = ThreadPoolExecutor(threads, "fastw2v")
         self._passes_done = 0
         self._bar = _open_bar(passes, progress)
 
@@ -28,7 +28,7 @@ class Runner:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        self._executor.shutdown(cancel_futures=True)
         if self._bar is not None:
             self._bar.close()
 
@@ -38,7 +38,7 @@ class Runner:
         The calling thread only waits, so it hears Ctrl-C. Any error stops all the workers.
         """
         try:
-            pending = futures = [self._pool.submit(work, number) for number in range(workers)]
+            pending = futures = [self._executor.submit(work, number) for number in range(workers)]
             while pending:
                 done, waiting = wait(pending, _POLL_SECONDS, FIRST_EXCEPTION)
                 for future in done:

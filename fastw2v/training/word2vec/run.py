@@ -1,0 +1,109 @@
+"""One word2vec run: from a counted text, through starting weights and an engine, to a `Model`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from fastw2v import _core
+from fastw2v._util.limits import MAX_SOFTMAX_WORDS
+from fastw2v.training.epochs import Purpose, Run, Totals, run_epochs
+from fastw2v.training.pool import Pool
+from fastw2v.training.vocabulary import Counted, Vocabulary, extend_vocabulary, select_vocabulary
+from fastw2v.training.weights import Weights, starting_weights
+from fastw2v.training.word2vec.trainer import ceiling_for, check_growth, check_loss
+from fastw2v.vectors.model import Model
+from fastw2v.vectors.settings import Settings, resolve
+from fastw2v.vectors.vectors import Vectors
+
+
+class Engine(Protocol):
+    """What trains word2vec's weights: a `Trainer` in this process, or a Ray cluster."""
+
+    def train_epoch(self, pool: Pool, epoch: int, seed: Iterable[int]) -> Totals: ...
+
+    def weights(self) -> Weights:
+        """Asked for only when a snapshot or the result is due."""
+
+
+def train_model(
+    corpus: Counted,
+    make_engine: Callable[[Vocabulary, Weights, Settings], Engine],
+    chosen: Mapping[str, Any],
+    run: Run,
+    start: Vectors | None,
+    continues: Model | None,
+) -> Model:
+    """Train a new model, from the vectors of `start`, which is the model it `continues` if any."""
+    earlier_tokens = 0 if continues is None else int(continues._known_counts().sum())
+    settings = resolve(chosen, int(corpus.counts.sum()), earlier_tokens)
+    copies = bool(run.on_epoch) + bool(run.checkpoint)
+    vocabulary, weights = _begin(corpus, settings, start, continues, copies)
+    ceiling = ceiling_for(None if start is None else weights["inputs"])
+    if run.checkpoint and (
+        saved := run.checkpoint.resume(Model, corpus, vocabulary, settings, start)
+    ):
+        for name, matrix in weights.trimmed().items():
+            matrix[:] = saved.vectors if name == "inputs" else saved._weights[name]
+        del saved, matrix
+    engine = make_engine(vocabulary, weights, settings)
+    del weights  # The engine may keep them in a layout of its own.
+
+    def train_epoch(pool: Pool, epoch: int, seed: Iterable[int]) -> Totals:
+        totals = engine.train_epoch(pool, epoch, seed)
+        check_loss(totals, len(vocabulary.words), settings)
+        return totals
+
+    def snapshot(purpose: Purpose) -> Model:
+        take = np.array if purpose == "on_epoch" else np.asarray
+        matrices = engine.weights().trimmed()
+        inputs = take(matrices.pop("inputs"), order="C")
+        check_growth(inputs, ceiling, settings)
+        model = Model(vocabulary.words, inputs, take(vocabulary.counts))
+        model.pipeline, model._chosen = corpus.pipeline, dict(chosen)
+        model._weights = {name: take(matrix) for name, matrix in matrices.items()}
+        return model
+
+    earlier = [] if continues is None else continues.history
+    return run_epochs(train_epoch, snapshot, settings, run, earlier)
+
+
+def _begin(
+    corpus: Counted, settings: Settings, start: Vectors | None, continues: Model | None, copies: int
+) -> tuple[Vocabulary, Weights]:
+    limits = (settings.min_count, settings.max_final_vocab)
+    if start is None:
+        vocabulary = select_vocabulary(corpus, *limits)
+    else:
+        counts = np.zeros(len(start), np.int64) if continues is None else continues._known_counts()
+        vocabulary, moved_to = extend_vocabulary(start, counts, corpus, *limits)
+    words = len(vocabulary.words)
+    if settings.softmax and words > MAX_SOFTMAX_WORDS:
+        raise ValueError(
+            f"softmax=True scores every word at every step, so it takes at most "
+            f"{MAX_SOFTMAX_WORDS:,} words, and this vocabulary has {words:,}. Leave softmax out to "
+            "use negative sampling, or set max_final_vocab."
+        )
+    weights = starting_weights(words, settings, copies, from_nothing=start is None)
+    if continues is not None:
+        same_tree = settings.hs and _same_tree(counts, vocabulary.counts[moved_to], moved_to, words)
+        _carry_over(continues, weights, moved_to, same_tree)
+    if start is not None:
+        weights["inputs"][moved_to, : weights.width] = start.vectors
+    return vocabulary, weights
+
+
+def _same_tree(old: np.ndarray, new: np.ndarray, moved_to: np.ndarray, words: int) -> bool:
+    """A node's weights mean something only in the tree that they were trained in."""
+    if len(old) != words or (moved_to != np.arange(words)).any():
+        return False
+    trees = _core.huffman_paths(old), _core.huffman_paths(new)
+    return all(np.array_equal(trees[0][part], trees[1][part]) for part in (0, 1))
+
+
+def _carry_over(model: Model, weights: Weights, moved_to: np.ndarray, same_tree: bool) -> None:
+    """Copy each of the model's further matrices that the new settings still train."""
+    matrices = weights.trimmed()
+    for name, saved in model._fitting_weights().items():
+        if name in matrices and (name != "nodes" or same_tree):
+            matrices[name][moved_to if name == "outputs" else slice(None)] = saved
