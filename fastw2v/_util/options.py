@@ -1,9 +1,16 @@
-"""Tables of keyword options, which the Python interface checks and the command line lists."""
+"""Keyword options, each declared once.
 
+A declaration is a field of a TypedDict, such as ``seed: Annotated[int | None, Option(...)]``. Type
+checkers and editors read the type. The checks, the command line and the manual read the `Option`.
+"""
+
+import inspect
 import math
 import numbers
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, get_args
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 # gensim's and word2vec.c's spellings.
 _RENAMED = {
@@ -30,9 +37,31 @@ class Option(NamedTuple):
     default: Any
     values: Values
     help: str
+    before: Any = ...
+    """For a setting added after 0.1.0: the value that older models were in effect trained with."""
 
 
 Table = Mapping[str, Option]
+
+
+def table_of(declared: type) -> Table:
+    """The options of a TypedDict, inherited ones included."""
+    return {name: hint.__metadata__[0] for name, hint in declared.__annotations__.items()}
+
+
+def spell_out_options(function: Function) -> Function:
+    """List each of ``**options: Unpack[...]`` in the signature, for `help` and for notebooks."""
+    signature = inspect.signature(function)
+    *named, options = signature.parameters.values()
+    (declared,) = get_args(options.annotation)
+    named += [
+        inspect.Parameter(name, options.KEYWORD_ONLY, default=None, annotation=get_args(hint)[0])
+        for name, hint in declared.__annotations__.items()
+    ]
+    vars(function).update(
+        __signature__=signature.replace(parameters=named), options=table_of(declared)
+    )
+    return function
 
 
 def is_whole(value: Any) -> bool:
