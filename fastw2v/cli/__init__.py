@@ -22,7 +22,11 @@ from fastw2v.cli.program import Program
         inspection.info,
         demo.demo,
     ],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 100,
+        "token_normalize_func": lambda name: name.replace("_", "-"),
+    },
     invoke_without_command=True,
     subcommand_metavar="COMMAND [ARGS]...",
 )

@@ -9,11 +9,12 @@ import click
 
 import fastw2v
 from fastw2v._util.options import Option, whole
+from fastw2v._util.printing import printable
 from fastw2v._util.threads import THREADS
 from fastw2v.cli import files
-from fastw2v.cli.parsing import TableOption, command, given
+from fastw2v.cli.options import TableOption, command, given
 from fastw2v.cli.queries import RESTRICT_VOCAB
-from fastw2v.cli.results import JSON, printable, show
+from fastw2v.cli.results import JSON, show
 
 if TYPE_CHECKING:
     from fastw2v.analysis.evaluate import Evaluation
@@ -39,10 +40,6 @@ def _chosen_words(path: str, words: tuple[str, ...], names: str | None) -> Any:
     if len(words) == 1 and os.path.isfile(words[0]):
         return words[0]
     return files.read_words(words) if words else names
-
-
-def _check_output(output: str, path: str, chosen: Any) -> None:
-    files.check_output(output, [path, chosen if isinstance(chosen, str) else None])
 
 
 @command(*_GROUPING, TableOption("threads", THREADS), JSON, *files.LOAD_OPTIONS)
@@ -71,7 +68,7 @@ def cluster(
     """
     chosen = _chosen_words(path, words, names)
     if output not in (None, "-"):
-        _check_output(output, path, chosen)
+        files.check_output(output, path, names, *words)
         if not output.lower().endswith((".csv", ".tsv", ".txt", ".xlsx")):
             raise ValueError(f"{output} must end in .csv, .tsv or .xlsx, which sets the format.")
     vectors = files.load_vectors(path, loading)
@@ -113,7 +110,7 @@ def plot(
     drawing = given({name: options.pop(name) for name in ("k", "seed", "method", "title", "font")})
     if loss and (drawing or chosen is not None):
         raise click.UsageError("--loss draws no words. Leave out the words and the map's options.")
-    _check_output(output, path, chosen)
+    files.check_output(output, path, names, *words)
     vectors = files.load_vectors(path, options)
     if loss:
         fastw2v.plot_loss(vectors, output)

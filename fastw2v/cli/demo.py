@@ -15,7 +15,7 @@ import click
 
 import fastw2v
 from fastw2v.cli import files
-from fastw2v.cli.parsing import command
+from fastw2v.cli.options import command
 from fastw2v.cli.results import print_lines
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def demo(output: str | None) -> None:
       fastw2v similar vectors.bin socket
     """
     if output is not None:
-        files.check_vector_output(output, [], as_json=False)
+        files.check_vector_output(output)
     if output == "-":
         raise click.UsageError("The demo prints its report to standard output. Name a file.")
     corpus = fastw2v.Corpus(library_prose(), tokenizer="english")

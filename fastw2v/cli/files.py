@@ -4,14 +4,14 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fastw2v._util.options import FLAG, Option, Table, Values, whole
-from fastw2v.cli.parsing import given, table_options
+from fastw2v.cli.options import given, table_options
 from fastw2v.cli.results import show
 from fastw2v.text.options import TEXT_OPTIONS
 
@@ -28,6 +28,7 @@ _LOADING: Table = {
         help="The encoding of the words. By default it is detected."
     ),
 }
+_PIPED = "vectors.txt"  # Sets the format of standard output.
 LOAD_OPTIONS = table_options(_LOADING, "Reading the vectors")
 FORMATS_HELP = ".bin is word2vec binary, .txt and .vec are text, and .fw2v holds the whole model."
 
@@ -63,42 +64,32 @@ def corpus_files(corpus: Iterable[str]) -> list[str]:
     return [str(file.content) for files in found if isinstance(files, list) for file in files]
 
 
-def check_output(output: str, inputs: Iterable[str | None]) -> None:
+def check_output(output: str, *inputs: object) -> None:
     """Refuse, before the work, an output that cannot be written or that would replace an input."""
-    from fastw2v.io.atomic import check_writable
+    from fastw2v.io.inputs import Inputs
 
-    if output == "-":
-        return
-    check_writable(output)
-    if not os.path.isfile(output):
-        return
-    target = os.stat(output)
-    for path in filter(None, inputs):
-        if _is_same(target, sys.stdin if path == "-" else os.path.expanduser(path)):
-            raise ValueError(
-                f"The output {output} is also an input (the corpus or another file that is read), "
-                "and would be overwritten. Write to another path, outside any folder that is read."
-            )
+    if output != "-":
+        Inputs.of(*inputs).check_output(output)
 
 
-def check_vector_output(output: str, inputs: Iterable[str | None], as_json: bool) -> None:
-    import numpy as np
-
-    from fastw2v.formats.saving import _check_savable
-    from fastw2v.vectors.vectors import Vectors
-
-    check_output(output, inputs)
+def check_vector_output(output: str, *inputs: object, as_json: bool = False) -> None:
+    check_output(output, *inputs)
     if as_json and _is_standard_output(output):
         raise click.UsageError("Standard output cannot take both vectors and --json. Name a file.")
-    if output != "-":
-        _check_savable(Vectors([], np.empty((0, 1))), output)
+    check_words_fit([], output)
+
+
+def check_words_fit(words: Sequence[str], output: str) -> None:
+    from fastw2v.formats import saving
+
+    saving.check_words_fit(words, _PIPED if output == "-" else output)
 
 
 def save_vectors(vectors: "Vectors", output: str, as_json: bool, facts: dict[str, Any]) -> None:
     """Save, and say so unless the vectors themselves went to standard output."""
     if output == "-":
         with tempfile.TemporaryDirectory() as folder:
-            vectors.save(draft := Path(folder, "vectors.txt"))
+            vectors.save(draft := Path(folder, _PIPED))
             with open(draft, "rb") as file:
                 shutil.copyfileobj(file, sys.stdout.buffer)
         sys.stdout.flush()
@@ -112,15 +103,9 @@ def save_vectors(vectors: "Vectors", output: str, as_json: bool, facts: dict[str
 
 
 def _is_standard_output(path: str) -> bool:
-    if path == "-":
-        return True
-    return path != os.devnull and os.path.exists(path) and _is_same(os.stat(path), sys.stdout)
-
-
-def _is_same(target: os.stat_result, other: str | IO[str]) -> bool:
     try:
-        return os.path.samestat(
-            target, os.stat(other if isinstance(other, str) else other.fileno())
+        return path == "-" or (
+            path != os.devnull and os.path.samestat(os.stat(path), os.fstat(sys.stdout.fileno()))
         )
     except (OSError, ValueError):  # No such file, or a stream without a descriptor.
         return False

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import fastw2v
+from fastw2v._util.printing import printable
 from fastw2v._util.threads import usable_cores
 from fastw2v.cli import files
-from fastw2v.cli.parsing import command, given
-from fastw2v.cli.results import JSON, printable, show
+from fastw2v.cli.options import command, given
+from fastw2v.cli.results import JSON, show
 
 if TYPE_CHECKING:
     from fastw2v.text.pipeline import Pipeline
@@ -37,7 +38,7 @@ def convert(
     outputs = [name for name in (target, output) if name is not None]
     if len(outputs) != 1:
         raise click.UsageError("Name one file to write: fastw2v convert VECTORS OUT.")
-    files.check_vector_output(outputs[0], [path], as_json)
+    files.check_vector_output(outputs[0], path, as_json=as_json)
     files.save_vectors(files.load_vectors(path, loading), outputs[0], as_json, {})
 
 

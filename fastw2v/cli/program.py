@@ -1,84 +1,82 @@
-"""Running a command: each mistake or warning becomes one line, in the command line's terms."""
+"""Running a command: a mistake or a warning becomes one line, and a signal a clean exit."""
 
 import io
 import os
 import re
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import click
 
-_INTERRUPTED = 130
-_MISTAKES = (ValueError, TypeError, OSError, KeyError, MemoryError, ImportError)
+from fastw2v.cli.options import flag
+from fastw2v.cli.results import one_line
 
-# Remedies that only Python code can follow, with what to say instead.
-_REWORDED = {
-    "; to read a string as text, put it in a list: [text]": "",
-    "; to give the words themselves, put them in a list": "",
-    "If it is one flat list of words, pass [words]; in a file, put": "Put",
-    " If these are the words you want, pass token lists.": "",
-    ", or a function from text to tokens": "",
-    "a path or a list": "a path",
-    "Call ray.init(address=...) first, or set": "Set",
-    "save('vectors.fw2v')": "end the name with .fw2v",
-    "fastw2v.load(path).save('vectors.fw2v')": "fastw2v convert",
-    "Open it with fastw2v.Corpus.load, and pass that to fastw2v.train": "Give it to fastw2v train",
-}
+_MISTAKES = (ValueError, TypeError, OSError, KeyError, MemoryError, ImportError)
+_SIGNALLED = 128  # Shells report a signal as this plus its number.
+# Something in quotes, which is the user's own, or a keyword such as min_count=5.
+_QUOTED_OR_KEYWORD = r"""(?<!\w)(?:'[^']*'|"[^"]*")|(?<![^\s(])(\w+)=(True|(?=[\w'"-]))?"""
 
 
 class Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
-        typed = sys.argv[1:] if args is None else list(args)
-
-        def report(label: str, message: object) -> None:
-            line = " ".join(self._respell(str(message), typed).splitlines())
-            click.echo(f"{label}: {line}", err=True)
-
+    def main(self, *args: Any, **options: Any) -> Any:
         _prepare_output()
         # Expanded on Windows, a word such as * would turn into the folder's files.
-        options |= {"standalone_mode": False, "windows_expand_args": False}
-        status = 1
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: report("Warning", message)
-            try:
-                status = super().main(args, *more, **options) or 0
-            except click.Abort:
-                status = _INTERRUPTED
-            except click.ClickException as error:
-                report("Error", error.format_message())
-                status = error.exit_code
-            except _MISTAKES as error:
-                if os.environ.get("FASTW2V_TRACEBACK"):
-                    raise
-                report("Error", _describe(error))
-                _drop_unwritable_output()
-        sys.exit(status)
+        return super().main(*args, **{**options, "windows_expand_args": False})
 
-    def _respell(self, message: str, typed: list[str]) -> str:
-        """Turn `min_count=2` into `--min-count 2`, but leave what is quoted or was typed."""
-        for phrase in sorted(_REWORDED, key=len, reverse=True):
-            message = message.replace(phrase, _REWORDED[phrase])
-        params = [param for command in self.commands.values() for param in command.params]
-        names = "|".join({str(p.name) for p in params if isinstance(p, click.Option)})
-        kept = [re.escape(arg) for arg in typed if re.search("[=_]", arg) and arg in message]
-        pattern = "|".join([*kept, r"""(?<!\w)(?:'[^']*'|"[^"]*")"""])
-        pattern += rf"|(?<![^\s(])(?P<name>{names})"
-        pattern += r"(?:(?P<equals>=)(?P<value>'[^']*'|-?\w+)?|(?=[.,;:]?(?:\s|$)))"
+    def invoke(self, ctx: click.Context) -> Any:
+        typed = list(ctx.args)
+
+        def explain(message: object) -> str:
+            return one_line(self._with_flags(str(message), typed))
+
+        def warn(message: object, *_: object, **__: object) -> None:
+            click.echo(f"Warning: {explain(message)}", err=True)
+
+        with warnings.catch_warnings(), _exiting_on_signals():
+            warnings.showwarning = warn
+            warnings.simplefilter("ignore", DeprecationWarning)  # Libraries' notes to programmers.
+            try:
+                return super().invoke(ctx)
+            except KeyboardInterrupt:
+                ctx.exit(_SIGNALLED + signal.SIGINT)
+            except _MISTAKES as error:
+                if isinstance(error, BrokenPipeError) or os.environ.get("FASTW2V_TRACEBACK"):
+                    raise
+                _drop_unwritable_output()
+                raise click.ClickException(explain(_describe(error))) from error
+
+    def _with_flags(self, message: str, typed: list[str]) -> str:
+        """Turn the remedy `min_count=2` into `--min-count 2`, which can be typed here."""
+        names = {param.name for command in self.commands.values() for param in command.params}
 
         def as_flag(match: re.Match[str]) -> str:
-            name, value = match["name"], match["value"]
-            if name is None or not (match["equals"] or "_" in name):
+            name, value = match.groups()
+            if name not in names or any(arg.startswith(match[0]) for arg in typed):
                 return match[0]
-            flag = "--" + name.replace("_", "-")
-            return flag if value in (None, "True") else f"{flag} {value}"
+            return flag(name) + " " * (value == "")
 
-        return re.sub(pattern, as_flag, message)
+        return re.sub(_QUOTED_OR_KEYWORD, as_flag, message)
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Unwind when told to stop, so that half-written files are removed as after Ctrl-C."""
+    with ExitStack() as stack:
+        for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+            number = getattr(signal, name, None)
+            is_ours = number and signal.getsignal(number) == signal.SIG_DFL  # nohup ignores one.
+            if number and is_ours and threading.current_thread() is threading.main_thread():
+                signal.signal(number, lambda caught, _: sys.exit(_SIGNALLED + caught))
+                stack.callback(signal.signal, number, signal.SIG_DFL)
+        yield
 
 
 def _describe(error: Exception) -> str:

@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from fastw2v._util.options import Option, whole
+from fastw2v._util.printing import printable
 from fastw2v.cli import files
-from fastw2v.cli.parsing import TableOption, command
-from fastw2v.cli.results import JSON, printable, show
+from fastw2v.cli.options import TableOption, command
+from fastw2v.cli.results import JSON, show
 
 _TOPN = Option(10, whole(1), "How many words to print.")
 RESTRICT_VOCAB = Option(None, whole(1), "Use only this many first words.")

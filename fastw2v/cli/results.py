@@ -2,11 +2,14 @@
 
 import codecs
 import json
+import re
 import sys
 from collections.abc import Iterable
 from typing import Any
 
 import click
+
+from fastw2v._util.printing import printable
 
 JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON.")
 
@@ -22,7 +25,9 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def to_json(data: Any) -> str:
     is_utf8 = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
-    return json.dumps(data, ensure_ascii=not is_utf8, allow_nan=False)
+    text = json.dumps(data, ensure_ascii=not is_utf8, allow_nan=False)
+    # json leaves these control characters raw, and terminals obey some of them.
+    return re.sub("[\x7f-\x9f]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def tell(progress: str) -> None:
@@ -30,8 +35,6 @@ def tell(progress: str) -> None:
         click.echo(progress, err=True)
 
 
-def printable(word: str) -> str:
-    """A word that cannot break a line or steer the terminal."""
-    from fastw2v.analysis import selection
-
-    return selection.printable(word)
+def one_line(message: str) -> str:
+    """A message that cannot steer the terminal, whatever words and file names it quotes."""
+    return " ".join(printable(part) for part in message.split("\n") if part.strip())

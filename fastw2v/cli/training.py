@@ -11,8 +11,8 @@ import fastw2v
 from fastw2v._util.options import Table
 from fastw2v._util.threads import THREADS
 from fastw2v.cli import files
-from fastw2v.cli.parsing import TableOption, command, flag, given, method_options, table_options
-from fastw2v.cli.results import JSON, print_lines, tell, to_json
+from fastw2v.cli.options import TableOption, command, flag, given, method_options, table_options
+from fastw2v.cli.results import JSON, one_line, print_lines, tell, to_json
 from fastw2v.text.options import TEXT_OPTIONS
 from fastw2v.vectors.count_settings import GLOVE_SETTINGS, LSA_SETTINGS
 from fastw2v.vectors.settings import RUN_OPTIONS, SETTINGS
@@ -58,7 +58,10 @@ def train(
     options = _for_method(given(options), method, earlier)
     lists = _list_files(options)
     files.check_one_standard_input(*corpus, *lists, earlier, options.get("initial"))
-    files.check_vector_output(output, [*files.corpus_files(corpus), *lists], as_json)
+    inputs = [*files.corpus_files(corpus), *lists, options.get("initial")]
+    files.check_vector_output(output, *inputs, as_json=as_json)
+    if earlier is not None and not output.lower().endswith(".fw2v"):
+        files.check_output(output, earlier)
     if earlier is not None:
         trainer = _load_model(earlier).train
     else:
@@ -150,7 +153,7 @@ def tokenize(
         inputs = files.corpus_files(corpus)
     except FileNotFoundError as error:
         raise FileNotFoundError(f"{error} To cut a text itself, use --text.") from error
-    files.check_output(output := output or "-", [*inputs, *others])
+    files.check_output(output := output or "-", *inputs, *others)
     pipeline = Pipeline() if model is None else getattr(fastw2v.load(model), "pipeline", None)
     if pipeline is None:
         raise ValueError(f"{model} holds no text options; only a model saved as .fw2v does.")
@@ -158,7 +161,8 @@ def tokenize(
     cut = fastw2v.Corpus.read(source, pipeline.updated(**options), threads, check=False)
     lines = map(to_json if as_json else " ".join, cut)
     if output == "-":
-        print_lines(lines)
+        # A pipe or a file gets the words exactly.
+        print_lines(map(one_line, lines) if sys.stdout.isatty() and not as_json else lines)
     elif output.lower().endswith(".fw2v"):
         cut.save(output)
     else:

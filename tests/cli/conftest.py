@@ -25,13 +25,14 @@ class Shell:
         return json.loads(self.out(f"{line} --json", stdin))
 
     def error(self, line, stdin=None):
-        """The one line of a command that fails and changes no file."""
+        """The error line of a command that fails and changes no file."""
         before = self._files()
         result = self.run(line, stdin)
         assert result.exit_code in (1, 2)
         assert result.stdout == ""
-        (message,) = result.stderr.splitlines()
+        *usage, message = result.stderr.splitlines()
         assert message.startswith("Error: ")
+        assert not usage or result.exit_code == 2
         assert self._files() == before
         return message
 

@@ -78,7 +78,7 @@ def test_convert(shell):
     assert np.array_equal(fastw2v.load("two.bin", binary=True).vectors[1], [4, 3, 0, 0])
     assert "also an input" in shell.error("convert v.txt v.txt --limit 2")
     fastw2v.Vectors(["new york"], [[1]]).save("spaced.fw2v")
-    assert "end the name with .fw2v" in shell.error("convert spaced.fw2v v.txt")
+    assert ".fw2v" in shell.error("convert spaced.fw2v v.txt")
 
 
 def test_info(shell):
@@ -91,7 +91,7 @@ def test_info(shell):
     assert model["text"] == {"tokenizer": "english"}
     shell.out("tokenize corpus.txt -o c.fw2v")
     assert "kind: corpus\nwords: 5\nsentences: 40\ntokens: 120\n" in shell.out("info c.fw2v")
-    assert "Give it to fastw2v train" in shell.error("similar c.fw2v fox")
+    assert "a saved corpus" in shell.error("similar c.fw2v fox")
 
 
 @pytest.mark.parametrize("words", ["king queen man cat dog", "--names n.txt", "n.txt", "-"])
@@ -108,7 +108,7 @@ def test_cluster_names_what_is_missing_and_saves_a_table(shell):
     assert "king,1," in Path("groups.csv").read_text("utf-8-sig")
     assert "also an input" in shell.error("cluster v.txt -o v.txt")
     assert ".csv" in shell.error("cluster v.txt -o groups.png")
-    assert "'none.txt'. Check the path." in shell.error("cluster v.txt --names none.txt")
+    assert "'none.txt'. Check the path" in shell.error("cluster v.txt --names none.txt")
 
 
 def test_plot(shell):

@@ -1,18 +1,15 @@
 """Flags made from the option tables."""
 
-from collections.abc import Callable, Iterator, Mapping
-from difflib import get_close_matches
-from itertools import groupby
+from collections.abc import Callable, Mapping
+from itertools import groupby, pairwise
 from typing import Any
 
 import click
 
-from fastw2v._util.options import _RENAMED, Option, Table, Values
+from fastw2v._util.options import Option, Table, Values
 
-_TRUTHS = {"true": 1, "yes": 1, "on": 1, "false": 0, "no": 0, "off": 0}
-# gensim's and word2vec.c's spellings.
-_OTHER_NAMES = {**_RENAMED, "cbow": "sg", "skipgram": "sg", "dim": "vector_size", "out": "output"}
-_METAVARS = {bool: "[0|1]", int: "N", float: "X"}
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_METAVARS = {bool: "0|1", int: "N", float: "X"}
 
 
 def flag(name: str) -> str:
@@ -27,19 +24,23 @@ class _Value(click.ParamType):
         # Those that take True may stand alone: --lemmatize, and --phrases for --phrases 1.
         self.is_switch = values.accepts(True)
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        kind = self.values.kind or str
+    def parse(self, text: str) -> Any:
+        """The value that `text` stands for, or None if the option does not take it."""
+        value: Any
         try:
-            parsed = _switch_value(value) if self.is_switch else kind(value)
+            if self.is_switch:
+                value = int(text) if text.isdecimal() else _TRUTHS.get(text.lower(), text)
+                value = bool(value) if value in (0, 1) else value
+            else:
+                value = (self.values.kind or str)(text)
         except ValueError:
-            parsed = None
-        if parsed is None or not self.values.accepts(parsed):
+            return None
+        return value if self.values.accepts(value) else None
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if (parsed := self.parse(value)) is None:
             self.fail(f"{value!r:.80}. It must be {self.values.allowed}.", param, ctx)
-        return kind(parsed)
-
-
-def _switch_value(text: str) -> int | None:
-    return int(text) if text.removeprefix("-").isdecimal() else _TRUTHS.get(text.lower())
+        return parsed
 
 
 class TableOption(click.Option):
@@ -50,13 +51,12 @@ class TableOption(click.Option):
     ) -> None:
         value = _Value(option.values)
         metavar = _METAVARS.get(option.values.kind or str, name.upper())
-        if value.is_switch and option.values.kind is not bool:
-            metavar = f"[{metavar}]"
+        metavar = f"[{metavar}]" if value.is_switch else metavar
         if not note and option.default is not None:
             note = f"default: {_shown(option.default)}"
         text = f"{option.help}  [{note}]" if note else option.help
         super().__init__([*aliases, flag(name), name], type=value, metavar=metavar, help=text)
-        self.section, self.is_switch = section, value.is_switch
+        self.section = section
 
 
 def _shown(default: Any) -> str:
@@ -105,38 +105,21 @@ def command(*shared: click.Parameter) -> Callable[[Callable[..., Any]], click.Co
 
 class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, list(self._spell_out(ctx, args)))
-
-    def _spell_out(self, ctx: click.Context, args: list[str]) -> Iterator[str]:
-        """Give each switch its value. click's optional values would swallow the next argument."""
-        options = {
-            name: param
-            for param in self.get_params(ctx)
-            if isinstance(param, click.Option)
-            for name in param.opts
+        """Give each lone switch its value: click would take the corpus in `--hs corpus.txt`."""
+        switches = {
+            param.opts[-1]: param.type
+            for param in self.params
+            if isinstance(param.type, _Value) and param.type.is_switch
         }
-        switches = {name for name, option in options.items() if getattr(option, "is_switch", False)}
-        rest = args[::-1]
-        while rest and rest[-1] != "--":
-            arg = rest.pop()
-            typed, equals, value = arg.partition("=")
-            name = typed.replace("_", "-")
-            if name in options:
-                if equals or options[name].is_flag:
-                    yield from (
-                        [name, value] if equals and name[1] != "-" else [name + equals + value]
-                    )
-                elif name not in switches or (rest and _switch_value(rest[-1]) is not None):
-                    yield from [name, rest.pop()] if rest else [name]
-                else:
-                    yield f"{name}=1"
-            elif not equals and (positive := name.replace("--no-", "--", 1)) in switches:
-                yield f"{positive}=0"
-            else:
-                if not ctx.resilient_parsing:
-                    _refuse_unknown(typed, options)
-                yield arg
-        yield from rest[::-1]
+        end = args.index("--") if "--" in args else len(args)
+        for place, (arg, following) in enumerate(pairwise([*args[:end], ""])):
+            name = arg.replace("_", "-")
+            if name in switches:
+                if not following.isdecimal() and switches[name].parse(following) is None:
+                    args[place] = f"{name}=1"
+            elif (positive := name.replace("--no-", "--", 1)) in switches:
+                args[place] = f"{positive}=0"
+        return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         def section(param: click.Parameter) -> str:
@@ -147,18 +130,3 @@ class _Command(click.Command):
             options = [member for member in members if isinstance(member, click.Option)]
             with formatter.section(title):
                 formatter.write_dl([row for o in options if (row := o.get_help_record(ctx))])
-
-
-def _refuse_unknown(typed: str, options: Mapping[str, click.Option]) -> None:
-    """Also catches word2vec.c's -output, which would otherwise mean -o utput."""
-    if not typed.startswith("-") or typed == "-":
-        return
-    name = typed.lstrip("-").replace("-", "_")
-    ours = flag(_OTHER_NAMES.get(name, name))
-    if ours not in options and typed[:2] in options:
-        return
-    near = [ours] if ours in options else get_close_matches(ours, list(options), 1, 0.75)
-    hint = f"Did you mean {near[0]}?" if near else "See --help; put -- before a word with a dash."
-    if name == "cbow" and near:
-        hint = "For CBOW, pass --sg 0."
-    raise click.UsageError(f"There is no option {typed}. {hint}")
