@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Clusters": "analysis.cluster",
     "Corpus": "corpus.corpus",
+    "Evaluation": "analysis.evaluate",
     "Model": "vectors.model",
     "Vectors": "vectors.vectors",
     "cluster": "analysis.cluster",
@@ -31,6 +32,7 @@ __all__ = list(_HOMES)
 if TYPE_CHECKING:
     from fastw2v.analysis.cluster import Clusters as Clusters
     from fastw2v.analysis.cluster import cluster as cluster
+    from fastw2v.analysis.evaluate import Evaluation as Evaluation
     from fastw2v.analysis.evaluate import evaluate as evaluate
     from fastw2v.analysis.plot.plot import plot as plot
     from fastw2v.analysis.plot.plot import plot_loss as plot_loss

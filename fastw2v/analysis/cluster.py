@@ -2,17 +2,24 @@
 
 import html
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fastw2v._util.extras import require
 from fastw2v._util.options import check_value, whole
+from fastw2v._util.printing import printable
 from fastw2v._util.threads import resolve_threads
 from fastw2v.analysis.directions import prepare
-from fastw2v.analysis.selection import Selection, as_vectors, listed, printable, select
+from fastw2v.analysis.selection import Selection, Words, listed, select
+from fastw2v.formats.accepting import VectorsLike, as_vectors
 from fastw2v.io.atomic import StrPath
+from fastw2v.io.inputs import Inputs
 from fastw2v.vectors.search import unit_rows
+from fastw2v.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    import pandas
 
 SEED = whole(0, 2**32 - 1)
 
@@ -48,6 +55,7 @@ class Clusters:
     def __init__(self, selection: Selection, labels: np.ndarray, typicality: np.ndarray) -> None:
         words = list(selection.found)
         self._selection = selection
+        self._inputs = Inputs()
         self.missing = selection.missing
         self.labels = _Labels(zip(words, labels.tolist(), strict=True))
         self.labels.aliases = selection.aliases
@@ -61,7 +69,7 @@ class Clusters:
         """The number of clusters."""
         return len(self.groups)
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> "pandas.DataFrame":
         """A pandas table with the columns ``word``, ``cluster`` and ``typicality``."""
         return require("pandas", "tables").DataFrame(self._rows(), columns=list(_COLUMNS))
 
@@ -72,6 +80,7 @@ class Clusters:
         """
         from fastw2v.io.table_writing import write_sheet
 
+        self._inputs.check_output(path)
         write_sheet(path, [_COLUMNS, *self._rows()])
 
     def _rows(self) -> list[tuple[str, int, float]]:
@@ -107,8 +116,8 @@ class Clusters:
 
 
 def cluster(
-    vectors: Any,
-    words: Any = None,
+    vectors: VectorsLike,
+    words: Words | None = None,
     k: int | None = None,
     *,
     seed: int = 1,
@@ -118,7 +127,7 @@ def cluster(
 
     Parameters
     ----------
-    vectors : Vectors, path, or gensim's KeyedVectors
+    vectors : Vectors, path, or gensim's KeyedVectors or Word2Vec
     words : list of str, names file or {name: [aliases]}, optional
         By default, the whole vocabulary. An alias stands for its main name.
     k : int, optional
@@ -135,10 +144,12 @@ def cluster(
     """
     k = None if k is None else check_value("k", k, whole(1))
     seed, threads = check_value("seed", seed, SEED), resolve_threads(threads)
-    vectors = as_vectors(vectors)
-    selection = select(vectors, words)
-    points = prepare(selection.matrix(vectors), vectors.vectors)
-    return cluster_points(selection, points, k, seed, threads)
+    loaded = as_vectors(vectors)
+    selection = select(loaded, words)
+    points = prepare(selection.matrix(loaded), loaded.vectors)
+    clusters = cluster_points(selection, points, k, seed, threads)
+    clusters._inputs = Inputs.of(vectors, loaded, words)
+    return clusters
 
 
 def cluster_points(
@@ -171,6 +182,6 @@ def _by_size(labels: np.ndarray) -> np.ndarray:
     return np.argsort(np.lexsort((firsts, -sizes)))[places]
 
 
-def selection_of(vectors: Any, words: Any) -> Selection:
+def selection_of(vectors: Vectors, words: Words | Clusters | None) -> Selection:
     """Like `select`, for functions whose `words` may be `Clusters`."""
     return words._selection if isinstance(words, Clusters) else select(vectors, words)

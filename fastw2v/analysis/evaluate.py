@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from os import PathLike
+from functools import cache
 
 import numpy as np
 
+from fastw2v._util.printing import printable
+from fastw2v.formats.accepting import VectorsLike, as_vectors
 from fastw2v.formats.evaluation_sets import Analogies, WordPairs, read_evaluation_set
+from fastw2v.io.atomic import StrPath
 from fastw2v.vectors import search
-from fastw2v.vectors.vectors import Vectors
 
 # As in gensim, the answer is sought among this many nearest words besides the three given.
 _CANDIDATES = 5
@@ -47,7 +49,7 @@ class Evaluation:
     def __str__(self) -> str:
         measure = "accuracy" if self.kind == "analogies" else "Spearman"
         lines = [f"{measure} {self._summary()}"]
-        lines += [f"  {name}: {part._summary()}" for name, part in self.sections.items()]
+        lines += [f"  {printable(name)}: {part._summary()}" for name, part in self.sections.items()]
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -59,8 +61,8 @@ class Evaluation:
 
 
 def evaluate(
-    vectors: Vectors,
-    path: str | PathLike[str],
+    vectors: VectorsLike,
+    path: StrPath,
     restrict_vocab: int | None = 300_000,
     *,
     case_insensitive: bool = True,
@@ -70,7 +72,8 @@ def evaluate(
 
     Parameters
     ----------
-    vectors : Vectors
+    vectors : Vectors, path, or gensim's KeyedVectors or Word2Vec
+        A model looks each word up as its own text was cut, as its queries do.
     path : str or path
         Lines of ``a b c d`` under ``: section`` headings, or lines of two words and a rating.
     restrict_vocab : int or None
@@ -85,21 +88,27 @@ def evaluate(
     -------
     Evaluation
     """
-    if not isinstance(vectors, Vectors):
-        raise TypeError(
-            f"evaluate needs Vectors, not {type(vectors).__name__}. Use fastw2v.load(path) or "
-            "fastw2v.Vectors(words, matrix)."
-        )
+    vectors = as_vectors(vectors)
     matrix = vectors._searched(restrict_vocab)
     norms = vectors._measure(matrix)
     items = read_evaluation_set(path, encoding)
     fold = str.upper if case_insensitive else str
     folded = [fold(word) for word in vectors.words[: len(matrix)]]
     first_rows = dict(zip(reversed(folded), reversed(range(len(folded))), strict=True))
-    rows = np.array([[first_rows.get(fold(word), -1) for word in item] for item in items.words])
+
+    @cache
+    def row_of(word: str) -> int:
+        spelling = word if fold(word) in first_rows else vectors.find(word)
+        return -1 if spelling is None else first_rows.get(fold(spelling), -1)
+
+    rows = np.array([list(map(row_of, item)) for item in items.words])
     is_known = rows.min(axis=1) >= 0
     if isinstance(items, WordPairs):
         return _score_pairs(matrix, rows[is_known], np.array(items.ratings)[is_known], len(rows))
+    # A model that makes "cats" and "cat" one word cannot be asked to tell them apart.
+    for number in np.flatnonzero(is_known & (rows[:, :3] == rows[:, 3:]).any(axis=1)):
+        *given, answer = map(fold, items.words[number])
+        is_known[number] = answer in given
     is_right = np.zeros(len(rows), bool)
     is_right[is_known] = [
         _is_answered(

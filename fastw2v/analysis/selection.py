@@ -3,11 +3,13 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from fastw2v._util.limits import require_memory
+from fastw2v.formats.accepting import as_vectors as as_vectors
+from fastw2v.io.atomic import StrPath
 from fastw2v.text.names import read_names
 from fastw2v.text.pipeline import Pipeline
 from fastw2v.vectors.search import require_finite
@@ -17,6 +19,9 @@ from fastw2v.vectors.vectors import Vectors
 _MOST_EXPLAINED = 200
 _MOST_LISTED = 20
 _WORKING_COPIES = 4
+
+Words = StrPath | Iterable[str | Iterable[str]] | Mapping[str, Iterable[str]]
+"""A names file, a list of words, or each name with its aliases."""
 
 
 class Selection(NamedTuple):
@@ -45,29 +50,12 @@ class Selection(NamedTuple):
             warnings.warn(f"Some words were left out. {self.explain_missing()}", stacklevel=3)
 
 
-def as_vectors(vectors: Any) -> Vectors:
-    """Our vectors, from themselves, a file, or gensim's model or `KeyedVectors`."""
-    if isinstance(vectors, Vectors):
-        return vectors
-    if isinstance(vectors, str | os.PathLike):
-        from fastw2v.formats.loading import load
-
-        return load(vectors)
-    keyed = getattr(vectors, "wv", vectors)
-    if not hasattr(keyed, "index_to_key"):
-        raise TypeError(
-            f"vectors is of type {type(vectors).__name__}. Pass a model, a vector file's path, "
-            "gensim's KeyedVectors, or fastw2v.Vectors(words, matrix)."
-        )
-    return Vectors(keyed.index_to_key, keyed.vectors)
-
-
 def pipeline_of(vectors: Vectors) -> Pipeline:
     """How the training text was cut, as far as the vectors remember."""
     return getattr(vectors, "pipeline", None) or Pipeline()
 
 
-def select(vectors: Vectors, words: Any) -> Selection:
+def select(vectors: Vectors, words: Words | None) -> Selection:
     """Look up `words`, or take the whole vocabulary for None. Finding none is an error."""
     if words is None:
         selection = Selection({word: word for word in vectors}, {}, {})
@@ -79,7 +67,7 @@ def select(vectors: Vectors, words: Any) -> Selection:
     return selection
 
 
-def _entities(vectors: Vectors, words: Any) -> dict[str, list[str]]:
+def _entities(vectors: Vectors, words: Words) -> dict[str, list[str]]:
     if isinstance(words, str | os.PathLike):
         if not os.path.exists(words):
             raise FileNotFoundError(
@@ -103,29 +91,23 @@ def _entities(vectors: Vectors, words: Any) -> dict[str, list[str]]:
 
 
 def _look_up(vectors: Vectors, entities: dict[str, list[str]]) -> Selection:
-    pipeline = pipeline_of(vectors)
-
-    def word_for(spelling: str) -> str | None:
-        if spelling in vectors:
-            return spelling
-        token = pipeline.name_token(spelling)
-        return next((word for word in (main_names.get(token), token) if word in vectors), None)
-
-    main_names = {
-        pipeline.name_token(alias): pipeline.name_token(name)
-        for name, aliases in pipeline.names.items()
-        for alias in aliases
-    }
     selection = Selection({}, {}, {})
     for name, aliases in entities.items():
-        own = word_for(name)
+        own = vectors.find(name)
         # Vectors trained without the names may know someone only by an alias.
-        word = own if own is not None else next(filter(None, map(word_for, aliases)), None)
-        if word is None:
+        found = dict.fromkeys([own, *map(vectors.find, aliases)])
+        words = [word for word in found if word is not None]
+        if len(words) > 1:
+            raise ValueError(
+                f"{name!r:.80} is given with aliases, but {listed(map(repr, words), 5)} are "
+                "separate words of the model. To group words, give them in one flat list, or one "
+                "a line in a file. To make them one word, train with names=."
+            )
+        if not words:
             selection.missing[name] = _reason(vectors, name, len(selection.missing))
             continue
-        shown = name if own is None else word
-        selection.found[shown] = word
+        shown = name if own is None else own
+        selection.found[shown] = words[0]
         selection.aliases.update({other: shown for other in (name, *aliases) if other != shown})
     return selection
 
@@ -145,10 +127,3 @@ def listed(words: Iterable[str], most: int) -> str:
     words = list(words)
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(words[:most]) + rest
-
-
-def printable(word: str) -> str:
-    """`word` with its control characters and odd spaces spelt out, as in ``\\t``."""
-    if not word.strip():
-        return repr(word)
-    return word if word.isprintable() else repr(word)[1:-1]

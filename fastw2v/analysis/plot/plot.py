@@ -1,8 +1,9 @@
-"""`plot` and `plot_loss`: what to draw. `pictures` and `pages` do the drawing."""
+"""`plot` and `plot_loss`: what to draw, and which library draws it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -11,8 +12,16 @@ from fastw2v._util.options import check_value, choice, whole
 from fastw2v.analysis.cluster import SEED, Clusters, cluster_points, selection_of
 from fastw2v.analysis.directions import prepare
 from fastw2v.analysis.plot.word_map import WordMap, project
-from fastw2v.analysis.selection import as_vectors
-from fastw2v.io.atomic import StrPath, check_writable
+from fastw2v.analysis.selection import Words
+from fastw2v.formats.accepting import VectorsLike, as_vectors
+from fastw2v.io.atomic import StrPath
+from fastw2v.io.inputs import Inputs
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from plotly import graph_objects as go
+
+    from fastw2v.vectors.model import Epoch
 
 DEFAULT_WORDS = 200
 MAX_TSNE_WORDS = 10_000
@@ -23,21 +32,21 @@ _FEWEST_FOR_TSNE = 30
 
 
 def plot(
-    vectors: Any,
-    words: Any = None,
+    vectors: VectorsLike,
+    words: Words | Clusters | None = None,
     path: StrPath | None = None,
     *,
     k: int | None = None,
-    method: str | None = None,
+    method: Literal["tsne", "pca"] | None = None,
     title: str | None = None,
     font: StrPath | None = None,
     seed: int = 1,
-) -> Any:
+) -> "Figure | go.Figure":
     """Draw a labelled map of words, coloured by cluster.
 
     Parameters
     ----------
-    vectors : Vectors, path, or gensim's KeyedVectors
+    vectors : Vectors, path, or gensim's KeyedVectors or Word2Vec
     words : list of str, names file, {name: [aliases]} or Clusters, optional
         By default, the 200 commonest. Words without a vector are left out, with a warning.
     path : path, optional
@@ -63,7 +72,7 @@ def plot(
     seed = check_value("seed", seed, SEED)
     if isinstance(words, Clusters) and k not in (None, words.k):
         raise ValueError(f"k={k} differs from the {words.k} clusters given. Leave k out.")
-    artist = _artist(path)
+    artist = _artist(path, vectors, words, font)
     vectors = as_vectors(vectors)
     selection = selection_of(vectors, vectors.words[:DEFAULT_WORDS] if words is None else words)
     count = len(selection.found)
@@ -92,7 +101,9 @@ def plot(
     return artist.draw_map(word_map, fonts, path)
 
 
-def plot_loss(model: Any, path: StrPath | None = None) -> Any:
+def plot_loss(
+    model: "VectorsLike | Sequence[Epoch]", path: StrPath | None = None
+) -> "Figure | go.Figure":
     """Draw the loss of each epoch.
 
     Parameters
@@ -106,10 +117,11 @@ def plot_loss(model: Any, path: StrPath | None = None) -> Any:
     figure
         plotly's for HTML, and otherwise matplotlib's.
     """
-    artist = _artist(path)
-    history = (
-        model if isinstance(model, list | tuple) else getattr(as_vectors(model), "history", [])
-    )
+    artist = _artist(path, model)
+    if isinstance(model, Sequence) and not isinstance(model, str):
+        history = model
+    else:
+        history = getattr(as_vectors(model, "model"), "history", [])
     if not history or not all(hasattr(record, "loss") for record in history):
         raise ValueError(
             "There is no history of epochs to draw. Pass a model from train or train_glove; of "
@@ -119,19 +131,19 @@ def plot_loss(model: Any, path: StrPath | None = None) -> Any:
     return artist.draw_loss(epochs, np.array([record.loss for record in history]), path)
 
 
-def _artist(path: StrPath | None) -> ModuleType:
-    """The module that draws the format of `path`."""
+def _artist(path: StrPath | None, *inputs: object) -> ModuleType:
+    """The module that draws the format of `path`, which must not be one of `inputs`."""
     suffix = ".png" if path is None else Path(path).suffix.lower()
     if suffix not in (".png", ".svg", ".pdf", ".html", ".htm"):
         raise ValueError(f"{path} must end in .png, .svg, .pdf or .html, which sets the format.")
     if path is not None:
-        check_writable(path)
+        Inputs.of(*inputs).check_output(path)
     if suffix.startswith(".htm"):
         require("plotly", "plot")
-        from fastw2v.analysis.plot import html as pages
+        from fastw2v.analysis.plot import with_plotly
 
-        return pages
+        return with_plotly
     require("matplotlib", "plot")
-    from fastw2v.analysis.plot import images as pictures
+    from fastw2v.analysis.plot import with_matplotlib
 
-    return pictures
+    return with_matplotlib

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastw2v._util.printing import printable
 from fastw2v.analysis.cluster import Clusters
-from fastw2v.analysis.selection import printable
 
 MAX_LABEL_LENGTH = 40
 

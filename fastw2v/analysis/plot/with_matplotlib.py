@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from fastw2v.analysis.plot.fonts import covering_families
-from fastw2v.analysis.plot.placing import place_labels
+from fastw2v.analysis.plot.label_placing import place_labels
 from fastw2v.analysis.plot.word_map import WordMap, colour, label
 from fastw2v.io.atomic import StrPath, atomic_open
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 from plotly import graph_objects as go
 
+from fastw2v._util.printing import printable
 from fastw2v.analysis.plot.word_map import COLOURS, WordMap, colour, label
-from fastw2v.analysis.selection import printable
 from fastw2v.io.atomic import StrPath, atomic_open
 
 MAX_WORDS = 100_000
