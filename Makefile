@@ -6,7 +6,7 @@ CORE = fastw2v/_core.abi3.so
 CORE_SOURCES = $(wildcard csrc/* fastw2v/_bindings/*.pxi) fastw2v/_core.pyx setup.py
 C_FILES = $(wildcard csrc/* tests/native/*.c)
 
-.PHONY: demo test lint sanitize neon api
+.PHONY: demo test lint lowest resolve sanitize neon api
 
 demo: $(CORE)
 	$(BIN)/python -m fastw2v demo
@@ -18,17 +18,35 @@ lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint fastw2v/_core.pyx fastw2v/_bindings/*.pxi
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+
+# The tests on the oldest version of each library that pyproject.toml allows.
+LOWEST = build/lowest
+lowest: $(CORE) $(VENV)/dev-installed
+	$(BIN)/uv venv -q --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install -q --python $(LOWEST) --resolution lowest-direct \
+		-r pyproject.toml --extra all --extra test
+	$(LOWEST)/bin/python -m pytest -q
+
+# Every library must have a wheel wherever fastw2v claims to install. jieba is plain Python.
+PYTHONS = 3.11 3.12 3.13 3.14
+PLATFORMS = x86_64-manylinux_2_28 aarch64-manylinux_2_28 x86_64-apple-darwin \
+	aarch64-apple-darwin x86_64-pc-windows-msvc
+resolve: $(VENV)/dev-installed
+	for python in $(PYTHONS); do for platform in $(PLATFORMS); do \
+		echo "Python $$python on $$platform"; \
+		$(BIN)/uv pip compile -q pyproject.toml --extra all --only-binary :all: --no-binary jieba \
+			--python-version $$python --python-platform $$platform >/dev/null || exit 1; \
+	done; done
 
 api: $(CORE) $(VENV)/dev-installed
 	$(BIN)/python -m docs.make_api
 
 # The tests that reach C, on a build with AddressSanitizer and UBSan. Needs GCC on Linux.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
-SANITIZED_TESTS = training/word2vec/test_kernel_steps.py training/word2vec/test_kernel_tables.py \
-	training/word2vec/test_train.py training/counts corpus/test_corpus_counting.py \
-	text/test_text_pipeline.py
+SANITIZED_TESTS = corpus text training/counts training/word2vec
 sanitize: $(VENV)/dev-installed
 	CFLAGS="$(SANITIZERS)" FASTW2V_OPTIMIZATION="-O1 -g1" \
 		$(BIN)/python setup.py -q build -b build/sanitized --build-lib build/sanitized/lib

@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 import fastw2v
 
@@ -26,7 +27,8 @@ def test_what_the_wheels_tests_copy_exists():
 def test_the_all_extra_brings_every_extra_for_users():
     extras = PROJECT["project"]["optional-dependencies"]
     for_users = [name for name in extras if name not in ("all", "test", "dev")]
-    assert extras["all"] == [f"fastw2v[{','.join(for_users)}]"]
+    brought = [name for line in extras["all"] for name in Requirement(line).extras]
+    assert sorted(brought) == sorted(for_users)
 
 
 @pytest.mark.parametrize("name", ["py.typed", "_core.pyi", "text/stopwords_chinese.txt"])
