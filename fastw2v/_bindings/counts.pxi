@@ -94,7 +94,7 @@ cdef class PairJob:
     def __cinit__(self, const int32_t[::1] ids not None, const int64_t[::1] offsets not None,
                   const int32_t[::1] rows not None, int32_t vocabulary,
                   const double[::1] weights not None, bint symmetric):
-        insist(0 < vocabulary < MOST_ROWS and 0 < weights.shape[0] < 1 << 16
+        insist(0 < vocabulary < MOST_ROWS and 0 < weights.shape[0] < 1 << 29
                and numpy.min(weights) > 0, "a size or a weight is out of range")
         longest_span(offsets, ids.shape[0], "sentence offsets must rise from 0 to the last token")
         check_range(ids, 0, rows.shape[0], "a token's id is not a word's")

@@ -14,7 +14,10 @@ def memory_limits() -> list[int]:
 
 
 def core_limits() -> list[int]:
-    """Likewise for CPU time, as whole cores."""
+    """Likewise for CPU time, as whole cores.
+
+    `joblib.cpu_count` knows this too, but importing it adds 50 ms and 13 MB to a 210 ms script.
+    """
     found = _numbers("", "cpu.max") + _numbers("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")
     return [math.ceil(quota / period) for quota, period in found]
 

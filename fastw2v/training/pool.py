@@ -2,25 +2,23 @@
 
 import sys
 from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import closing
 from typing import Any, Self, TypeVar
 
 from fastw2v._core import ChunkQueue
+from fastw2v._util.parallel import map_on_threads
 
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.1
-
 
 class Pool:
-    """Runs passes over the data on one pool of threads. Use it in a `with` block.
+    """Runs passes over the data on threads. The end of a `with` block closes its bar.
 
     `progress=None` shows the bar on a terminal and in a notebook.
     """
 
     def __init__(self, threads: int, passes: int = 1, progress: bool | None = False) -> None:
         self.threads = threads
-        self._executor = ThreadPoolExecutor(threads, "fastw2v")
         self._passes_done = 0
         self._bar = _open_bar(passes, progress)
 
@@ -28,26 +26,16 @@ class Pool:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._executor.shutdown(cancel_futures=True)
         if self._bar is not None:
             self._bar.close()
 
     def run(self, queue: ChunkQueue, work: Callable[[int], T], workers: int) -> list[T]:
-        """Call `work(0)` to `work(workers - 1)` at once; each draws from `queue` until it is empty.
-
-        The calling thread only waits, so it hears Ctrl-C. Any error stops all the workers.
-        """
-        try:
-            pending = futures = [self._executor.submit(work, number) for number in range(workers)]
-            while pending:
-                done, waiting = wait(pending, _POLL_SECONDS, FIRST_EXCEPTION)
-                for future in done:
-                    future.result()
-                pending = list(waiting)
-                self.show(queue.share_drawn)
-            return [future.result() for future in futures]
-        finally:
-            queue.stop()
+        """Call `work(0)` to `work(workers - 1)` at once. Together they empty `queue`."""
+        results = map_on_threads(
+            work, range(workers), workers, queue.stop, lambda: self.show(queue.share_drawn)
+        )
+        with closing(results):
+            return list(results)
 
     def show(self, share: float) -> None:
         """Move the bar to that share of the current pass."""

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fastw2v._util.options import FLAG, Option, Table, choice, real
+from fastw2v._util.options import FLAG, Option, Table, choice, real, whole
 from fastw2v.vectors.settings import SETTINGS, Settings, default_min_count, fill_unset
 
 _POSITIVE = real("a number above 0", lambda value: value > 0)
 _EXPONENT = real("a number from 0 to 1", lambda power: 0 <= power <= 1)
-_WINDOW = SETTINGS["window"]._replace(help="Farthest context word, on each side.")
+_WINDOW = SETTINGS["window"]._replace(values=whole(1), help="Farthest context word, on each side.")
 
 COOCCURRENCE_SETTINGS: Table = {
     "window": _WINDOW._replace(default=5),

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from fastw2v._util.parallel import map_all
 from fastw2v.training.arguments import check_arguments
-from fastw2v.training.counts.pairs import CELL_BYTES, Band, count_pairs, for_each
-from fastw2v.training.pool import Pool
+from fastw2v.training.counts.pairs import CELL_BYTES, Band, count_pairs
 from fastw2v.training.vocabulary import select_vocabulary
 from fastw2v.vectors.count_settings import COOCCURRENCE_SETTINGS, resolve_counts
 
@@ -43,16 +43,15 @@ def cooccurrence(
     text = arguments.read()
     settings = resolve_counts(arguments.values, len(text.ids))
     vocabulary = select_vocabulary(text, settings.min_count, settings.max_final_vocab)
-    with Pool(arguments.threads) as pool:
-        bands = count_pairs(text, vocabulary, settings, pool, 2 * CELL_BYTES)
-        whole = _join_bands(bands, np.float64 if settings.weighted else np.int64, pool)
+    bands = count_pairs(text, vocabulary, settings, arguments.threads, 2 * CELL_BYTES)
+    whole = _join_bands(bands, np.float64 if settings.weighted else np.int64, arguments.threads)
     # SciPy would widen the columns to match 64-bit starts.
     starts = whole.starts.astype(np.int32) if whole.starts[-1] < 2**31 else whole.starts
     size = len(vocabulary.words)
     return vocabulary.words, csr_array((whole.values, whole.columns, starts), shape=(size, size))
 
 
-def _join_bands(bands: list[Band], dtype: type, pool: Pool) -> Band:
+def _join_bands(bands: list[Band], dtype: type, threads: int) -> Band:
     """All the rows as one band. Empties `bands`, to free each as soon as it is copied."""
     ends = np.cumsum([0] + [len(band.columns) for band in bands])
     starts = np.zeros(bands[-1].rows.stop + 1, np.int64)
@@ -65,5 +64,5 @@ def _join_bands(bands: list[Band], dtype: type, pool: Pool) -> Band:
         starts[1:][band.rows] = cells.start + band.starts[1:]
         whole.columns[cells], whole.values[cells] = band.columns, band.values
 
-    for_each(pool, len(waiting), move)
+    map_all(move, range(len(waiting)), threads)
     return whole

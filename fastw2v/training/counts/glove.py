@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v._util.limits import require_memory
+from fastw2v._util.parallel import map_all
 from fastw2v.training.arguments import check_arguments
 from fastw2v.training.counts.pairs import (
     CELL_BYTES,
     Band,
     count_cells,
     count_pairs,
-    for_each,
     require_pairs,
 )
 from fastw2v.training.epochs import Purpose, Totals, diverged, run_epochs
@@ -83,11 +83,10 @@ def train_glove(corpus: Any = None, *, threads: int | None = None, **options: An
         "Raise min_count, set max_final_vocab, or lower vector_size.",
     )
     saved = run.checkpoint and run.checkpoint.resume(GloveVectors, text, vocabulary, settings)
-    with Pool(arguments.threads) as pool:
-        cell_bytes = CELL_BYTES + _TILED_CELL_BYTES
-        bands = count_pairs(text, vocabulary, settings, pool, cell_bytes, model_bytes)
-        require_pairs(bands, settings.min_count)
-        trainer = GloveTrainer(bands, settings, pool, kernel_name)
+    cell_bytes = CELL_BYTES + _TILED_CELL_BYTES
+    bands = count_pairs(text, vocabulary, settings, arguments.threads, cell_bytes, model_bytes)
+    require_pairs(bands, settings.min_count)
+    trainer = GloveTrainer(bands, settings, arguments.threads, kernel_name)
     if saved:
         trainer.restore(saved._weights)
     del bands, saved
@@ -112,17 +111,19 @@ class GloveTrainer:
     Words are dealt into the groups in turn, so each tile is a fair sample of the whole matrix.
     """
 
-    def __init__(self, bands: list[Band], settings: Settings, pool: Pool, kernel_name: str) -> None:
+    def __init__(
+        self, bands: list[Band], settings: Settings, threads: int, kernel_name: str
+    ) -> None:
         self.settings, self.kernel = settings, kernel_name
         random = np.random.default_rng(settings.seed)
         words, cells, width = bands[-1].rows.stop, count_cells(bands), settings.vector_size
-        self.groups = groups = _count_groups(words, cells, width, pool.threads)
-        self.workers = max(1, min(pool.threads, groups // 2))
+        self.groups = groups = _count_groups(words, cells, width, threads)
+        self.workers = max(1, min(threads, groups // 2))
         shuffle_seed = int(random.integers(2**63))
         self.tiles = _core.GloveTiles(
             bands, groups, settings.x_max, settings.x_exponent, shuffle_seed
         )
-        for_each(pool, groups, self.tiles.fill)
+        map_all(self.tiles.fill, range(groups), threads)
         sample = self.tiles.cells[:: 1 + cells // _BLOCK]
         zero_loss = np.mean(sample["weight"] * sample["log_count"] ** 2) / 2
         self.most_loss = 1 + _MOST_LOSS * float(zero_loss)

@@ -6,18 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v._util.limits import require_memory
+from fastw2v._util.parallel import map_all
 from fastw2v.training.arguments import check_arguments
 from fastw2v.training.counts.pairs import (
     CELL_BYTES,
     Band,
     count_cells,
     count_pairs,
-    for_each,
     require_pairs,
 )
 from fastw2v.training.counts.svd import svd_bytes, truncated_svd
 from fastw2v.training.kernels import kernel
-from fastw2v.training.pool import Pool
 from fastw2v.training.vocabulary import select_vocabulary
 from fastw2v.vectors.count_models import LsaVectors
 from fastw2v.vectors.count_settings import LSA_SETTINGS, resolve_counts
@@ -63,11 +62,12 @@ def train_lsa(corpus: Any = None, *, threads: int | None = None, **options: Any)
         f"An SVD of {words:,} words and {rank:,} dimensions",
         "Raise min_count, set max_final_vocab, or lower vector_size.",
     )
-    with Pool(arguments.threads) as pool:
-        cell_bytes = CELL_BYTES + 4
-        bands = count_pairs(text, vocabulary, settings, pool, cell_bytes, svd_bytes(words, rank))
-        require_pairs(bands, settings.min_count)
-        _reweigh(bands, settings.weighting, pool)
+    cell_bytes = CELL_BYTES + 4
+    bands = count_pairs(
+        text, vocabulary, settings, arguments.threads, cell_bytes, svd_bytes(words, rank)
+    )
+    require_pairs(bands, settings.min_count)
+    _reweigh(bands, settings.weighting, arguments.threads)
     if not count_cells(bands):
         raise ValueError(
             "Nothing can be learnt: no two words meet more often than by chance, so every PPMI is "
@@ -81,10 +81,10 @@ def train_lsa(corpus: Any = None, *, threads: int | None = None, **options: Any)
     return result
 
 
-def _reweigh(bands: list[Band], weighting: str, pool: Pool) -> None:
+def _reweigh(bands: list[Band], weighting: str, threads: int) -> None:
     """Replace the counts of a symmetric matrix by float32 weights."""
-    totals = np.concatenate(for_each(pool, len(bands), lambda i: _row_sums(bands[i])))
-    # A pair is expected by chance the product of its words' roots.
+    totals = np.concatenate(map_all(_row_sums, bands, threads))
+    # By chance alone, words i and j would meet roots[i] * roots[j] times.
     roots = totals / np.sqrt(totals.sum())
 
     def replace(number: int) -> None:
@@ -94,7 +94,7 @@ def _reweigh(bands: list[Band], weighting: str, pool: Pool) -> None:
         values = np.log1p(band.values) if weighting == "log" else band.values
         bands[number] = band._replace(values=values.astype(np.float32, copy=False))
 
-    for_each(pool, len(bands), replace)
+    map_all(replace, range(len(bands)), threads)
 
 
 def _row_sums(band: Band) -> NDArray[np.float64]:

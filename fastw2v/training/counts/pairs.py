@@ -3,18 +3,17 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v._util.limits import require_memory
+from fastw2v._util.parallel import map_all
 from fastw2v.corpus.corpus import Corpus
 from fastw2v.training.pool import Pool
 from fastw2v.training.vocabulary import Vocabulary
-
-T = TypeVar("T")
 
 CELL_BYTES = 12
 """What a counted cell takes: a column and a value."""
@@ -44,29 +43,16 @@ class Band(NamedTuple):
         return slice(self.first, self.first + len(self.starts) - 1)
 
 
-def for_each(pool: Pool, count: int, work: Callable[[int], T]) -> list[T]:
-    """`work(0)` to `work(count - 1)`, on the pool's threads. Each should be short."""
-    queue = _core.ChunkQueue(np.arange(count))
-    results: dict[int, T] = {}
-
-    def drain(_: int) -> None:
-        while (number := _core.next_chunk(queue)) is not None:
-            results[number] = work(number)
-
-    pool.run(queue, drain, min(count, pool.threads))
-    return [results[number] for number in range(count)]
-
-
 def count_pairs(
     corpus: Corpus,
     vocabulary: Vocabulary,
     settings: Mapping[str, Any],
-    pool: Pool,
+    threads: int,
     cell_bytes: int,
     other_bytes: int = 0,
 ) -> list[Band]:
     """Count the matrix, if `cell_bytes` for each cell fit in memory beside `other_bytes`."""
-    counter = _Counter(corpus, vocabulary, settings, pool)
+    counter = _Counter(corpus, vocabulary, settings, threads)
     words = len(vocabulary.words)
 
     def require(cells: int, held: int = 0) -> None:
@@ -104,12 +90,18 @@ def _block_tokens(cells: int) -> int:
     return max(_BLOCK_TOKENS, cells)
 
 
+def _longest_sentence(offsets: NDArray[np.int64], step: int = 1 << 16) -> int:
+    parts = (offsets[at : at + step + 1] for at in range(0, len(offsets), step))
+    return max(int(np.diff(part).max(initial=1)) for part in parts)
+
+
 class _Counter:
     def __init__(
-        self, corpus: Corpus, vocabulary: Vocabulary, settings: Mapping[str, Any], pool: Pool
+        self, corpus: Corpus, vocabulary: Vocabulary, settings: Mapping[str, Any], threads: int
     ) -> None:
-        window, symmetric = settings["window"], settings.get("symmetric", True)
-        self.pool, self.tokens, self.counts = pool, len(corpus.ids), vocabulary.counts
+        window = min(settings["window"], _longest_sentence(corpus.offsets))
+        symmetric = settings.get("symmetric", True)
+        self.threads, self.tokens, self.counts = threads, len(corpus.ids), vocabulary.counts
         words = len(self.counts)
         # In these units 1/d is whole up to d = 16, so sums are exact and the matrix is symmetric.
         self.unit = math.lcm(*range(1, min(window, 16) + 1)) if settings["weighted"] else 1
@@ -139,17 +131,16 @@ class _Counter:
             check(count_cells(bands))
             done = end
         if self.unit != 1:
-            values = [band.values for band in bands]
-            for_each(self.pool, len(values), lambda i: np.divide(values[i], self.unit, values[i]))
+            map_all(
+                lambda band: np.divide(band.values, self.unit, band.values), bands, self.threads
+            )
         return bands
 
     def _add_block(self, bands: list[Band], begin: int, end: int) -> None:
-        cuts = [*range(begin, end, self.stretch_tokens), end]
-        stretches = for_each(
-            self.pool, len(cuts) - 1, lambda i: _core.Stretch(self.job, cuts[i], cuts[i + 1])
-        )
+        spans = pairwise([*range(begin, end, self.stretch_tokens), end])
+        stretches = map_all(lambda span: _core.Stretch(self.job, *span), spans, self.threads)
         room = max(int(self.most_cells[band.rows].sum()) for band in bands)
-        workers = min(len(bands), self.pool.threads)
+        workers = min(len(bands), self.threads)
         require_memory(
             workers * CELL_BYTES * (len(self.counts) + room),
             f"Counting on {workers} threads",
@@ -163,4 +154,4 @@ class _Counter:
                 if added := counter.add(*bands[number], queue):
                     bands[number] = Band(bands[number].first, *added)
 
-        self.pool.run(queue, drain, workers)
+        Pool(self.threads).run(queue, drain, workers)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from fastw2v import _core
-from fastw2v._util.parallel import ordered_map
+from fastw2v._util.parallel import map_all, ordered_map
 from fastw2v.training.counts.pairs import Band
 from fastw2v.training.weights import Matrix, aligned_zeros, fill_uniform, padded_width
 
@@ -83,6 +83,5 @@ def _randomized_svd(
             right, squares, _ = svd(sum(parts))
         values = np.where(squares > _NOISE**2 * squares[0], np.sqrt(squares), 0)
         rotation = (right / np.where(values > 0, values, np.inf)).astype(np.float32)
-        with closing(ordered_map(partial(rotate, rotation), bands, threads)) as rotated:
-            list(rotated)
+        map_all(partial(rotate, rotation), bands, threads)
     return basis, values

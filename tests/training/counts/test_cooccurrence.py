@@ -75,6 +75,20 @@ def test_equals_a_plain_count_with_any_threads(window, min_count, weighted, symm
         assert (fastw2v.cooccurrence(text, threads=threads, **settings)[1] != matrix).nnz == 0
 
 
+@pytest.mark.parametrize("method", ["train_glove", "train_lsa"])
+def test_a_huge_window_means_the_whole_sentence(method):
+    text = zipf_sentences(0, [30, 2, 0, 17] * 9, 40)
+    counted = fastw2v.cooccurrence(text, window=10**12, weighted=True)
+    assert as_dict(*counted) == pytest.approx(plain_count(text, 30, weighted=True))
+    huge, plain = (getattr(fastw2v, method)(text, window=w, threads=1) for w in (10**12, 29))
+    np.testing.assert_array_equal(huge.vectors, plain.vectors)
+
+
+def test_a_window_may_span_a_very_long_sentence():
+    text = [["first", *map(str, range(70_000)), "first"]]
+    assert fastw2v.cooccurrence(text, window=9_999_999, min_count=2)[1].toarray() == [[2]]
+
+
 def test_short_rows_of_a_large_vocabulary_are_sorted():
     names = [f"w{i}" for i in range(30_000)] * 2
     random.Random(0).shuffle(names)

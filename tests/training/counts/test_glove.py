@@ -25,7 +25,7 @@ def make_band(first, counts):
 def make_trainer(counts, pool, kernel="portable", **changes):
     bands = [make_band(first, counts[first : first + 5]) for first in range(0, len(counts), 5)]
     values = {"vector_size": 8, "x_max": 10, "x_exponent": 0.75, "learning_rate": 0.05, "seed": 1}
-    return glove.GloveTrainer(bands, Settings(values | changes), pool, kernel)
+    return glove.GloveTrainer(bands, Settings(values | changes), pool.threads, kernel)
 
 
 def numpy_epochs(cells, vectors, biases, rate, epochs):
