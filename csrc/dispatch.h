@@ -15,6 +15,8 @@ typedef struct {
     int (*train_word2vec)(fw_worker *worker, int64_t most_chunks);
     double (*train_glove)(const fw_glove_job *job, fw_queue *queue);
     void (*multiply_sparse)(const fw_product_job *job);
+    void (*find_cosines)(const float *matrix, int64_t rows, int64_t width, const float *query,
+                         float *cosines);
 } fw_kernel;
 
 enum { FW_MOST_KERNELS = 3 };

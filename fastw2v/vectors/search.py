@@ -1,11 +1,15 @@
-"""The terms of similarity queries, and their arithmetic on plain matrices."""
+"""The arithmetic of similarity queries, on plain matrices."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fastw2v import _core
+from fastw2v._util.parallel import ordered_map
+from fastw2v._util.threads import usable_cores
+
 _BLOCK_NUMBERS = 1 << 18  # A megabyte, which stays in the cache between steps.
+_NUMBERS_PER_THREAD = 1 << 22  # Fewer take less time than starting a thread does.
 _SEARCH_ROWS = 2048
 _SEARCH_QUERIES = 1024
 # Outside this range, float32 squares underflow or overflow.
@@ -32,7 +36,7 @@ def require_finite(matrix: np.ndarray, words: Sequence[str]) -> None:
         )
 
 
-def lengths(matrix: np.ndarray) -> np.ndarray:
+def _lengths(matrix: np.ndarray) -> np.ndarray:
     """Each row's length. A zero row gets 1, so that its cosine with anything is 0."""
     squares = np.einsum("ij,ij->i", matrix, matrix)
     result: np.ndarray = np.sqrt(squares)
@@ -47,8 +51,24 @@ def lengths(matrix: np.ndarray) -> np.ndarray:
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    units: np.ndarray = matrix / lengths(matrix)[:, None]
+    units: np.ndarray = matrix / _lengths(matrix)[:, None]
     return units
+
+
+def cosines_with(query: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Each row's cosine with a unit-length query; NaN for a row that is not finite."""
+    cosines, kernel = np.empty(len(matrix), np.float32), _core.kernel_names()[0]
+
+    def fill(rows: slice) -> None:
+        _core.find_cosines(kernel, matrix[rows], query, cosines[rows])
+
+    if (parts := matrix.size // _NUMBERS_PER_THREAD) < 2:
+        fill(slice(None))
+    else:
+        threads = min(parts, usable_cores())
+        blocks = row_blocks(matrix, matrix.size // threads + matrix.shape[1])
+        list(ordered_map(fill, blocks, threads))
+    return cosines
 
 
 def best_of(scores: np.ndarray, count: int) -> np.ndarray:
@@ -62,9 +82,7 @@ def best_of(scores: np.ndarray, count: int) -> np.ndarray:
     return top[np.argsort(-scores[top], kind="stable")[:count]]
 
 
-def nearest(
-    matrix: np.ndarray, norms: np.ndarray, queries: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
+def nearest(matrix: np.ndarray, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each unit-length query, the `count` rows of highest cosine and those cosines.
 
     The work goes in tiles, so memory does not grow with rows times queries.
@@ -75,7 +93,7 @@ def nearest(
     step = max(_SEARCH_ROWS, 8 * count)
     batch_size = max(1, _SEARCH_QUERIES * _SEARCH_ROWS // step)
     for start in range(0, len(matrix), step):
-        units = matrix[start : start + step] / norms[start : start + step, None]
+        units = unit_rows(matrix[start : start + step])
         for first in range(0, len(queries), batch_size):
             batch = slice(first, first + batch_size)
             _keep_best(rows[batch], cosines[batch], queries[batch] @ units.T, start)
@@ -108,21 +126,3 @@ def unit(vector: np.ndarray, word: str | None = None) -> np.ndarray:
         owner = "the query" if word is None else repr(word)
         raise ValueError(f"The vector of {owner} holds NaN or infinity. Correct it.")
     return np.asarray(exact / (length or 1), np.float32)
-
-
-def is_weighted(item: Any) -> bool:
-    return isinstance(item, tuple | list) and len(item) == 2 and not _is_number(item[0])
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.number)
-
-
-def as_list(items: Any) -> list[Any]:
-    """One word or one vector becomes a list of one."""
-    if items is None:
-        return []
-    if isinstance(items, str) or not isinstance(items, Iterable):
-        return [items]
-    listed = items if isinstance(items, np.ndarray) else list(items)
-    return [listed] if len(listed) and _is_number(listed[0]) else list(listed)

@@ -1,13 +1,11 @@
 """Explaining an unknown word, in a time that does not grow with the vocabulary."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
 
 _SUGGESTIONS = 3
-_COMMON_WORDS = 30_000
-_ALPHABET_WORDS = 2_000
-_LONGEST_EDITED = 40
+_COMMON_WORDS = 50_000
 
 
 class WordKeyError(KeyError):
@@ -39,23 +37,12 @@ def near_spellings(word: str, index: Mapping[str, int]) -> list[str]:
     forms = [plain, plain.lower(), plain.title(), plain.upper()]
     if near := [form for form in dict.fromkeys(forms) if form in index]:
         return near[:_SUGGESTIONS]
-    if not 1 < len(word) <= _LONGEST_EDITED:
-        return []
-    alphabet = {letter for known in islice(index, _ALPHABET_WORDS) for letter in known[:20]}
-    edits = {edit for form in set(forms[:2]) for edit in _edits(form, alphabet) if edit in index}
-    if edits:
-        return sorted(edits, key=index.__getitem__)[:_SUGGESTIONS]
-    initial = word[0].lower()
-    alike = [known for known in islice(index, _COMMON_WORDS) if known[:1].lower() == initial]
-    return get_close_matches(word, alike, _SUGGESTIONS, cutoff=0.7)
-
-
-def _edits(word: str, alphabet: set[str]) -> Iterator[str]:
-    """Everything one deletion, swap, insertion or replacement away."""
-    for cut in range(len(word) + 1):
-        left, right = word[:cut], word[cut:]
-        yield left + right[1:]
-        yield left + right[1:2] + right[:1] + right[2:]
-        for letter in alphabet:
-            yield left + letter + right
-            yield left + letter + right[1:]
+    # difflib takes microseconds a word, so it gets only those of like length that share an end.
+    typed = plain.lower()
+    alike = [
+        known
+        for known in islice(index, _COMMON_WORDS)
+        if (known[:1].lower() == typed[:1] or known[-2:] == typed[-2:])
+        and abs(len(known) - len(typed)) <= 2
+    ]
+    return get_close_matches(typed, alike, _SUGGESTIONS, cutoff=0.65)

@@ -2,33 +2,37 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fastw2v._util.extras import require
 from fastw2v._util.limits import MAX_DIMENSIONS
-from fastw2v._util.options import check_value, is_whole, whole
+from fastw2v._util.options import check_value, whole
 from fastw2v.io.inputs import Inputs
 from fastw2v.vectors import search
+from fastw2v.vectors.embedding import embedding_matrix
+from fastw2v.vectors.frozen import FrozenDict, FrozenList
 from fastw2v.vectors.spelling import WordKeyError, near_spellings
 
 Ranking = list[tuple[str, float]]
+Floats = NDArray[np.float32]
+Term = str | np.ndarray | Sequence[float]
+Terms = Term | Iterable[Term | tuple[Term, float]] | None
 
 # Larger vocabularies are indexed, and so checked for repeats, at the first look-up.
 _INDEXED_AT_ONCE = 50_000
-# Up to this many numbers, measuring every row costs no more than checking cached lengths.
-_MEASURED_EACH_TIME = 20_000
+_NUMBER = int | float | np.number
 
 
 class Vectors:
     """Words and their vectors.
 
     ``v["word"]`` is a copy of a word's vector, and ``v[["a", "b"]]`` a matrix. ``in``, ``len``
-    and iteration work on the words.
+    and iteration work on the words. Queries take a word as it is typed: see `find`.
 
     Parameters
     ----------
@@ -50,30 +54,38 @@ class Vectors:
 
     def _replace(self, words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None) -> None:
         """Swap the data and drop what was derived from it."""
-        self._words, self._matrix, self.counts = _checked(words, vectors, counts)
-        self._index: dict[str, int] | None = None
-        self._norms: np.ndarray | None = None
+        self._words, self._matrix, self._counts = _checked(words, vectors, counts)
+        self._index: FrozenDict | None = None
         if len(self._words) <= _INDEXED_AT_ONCE:
             self._check_distinct()
 
     @property
     def words(self) -> list[str]:
-        """The words, in row order. To rename them, assign a new list."""
+        """The words, in row order, as a read-only list. To rename them, assign a new one."""
         return self._words
 
     @words.setter
     def words(self, words: Iterable[str]) -> None:
-        self._replace(words, self._matrix, self.counts)
+        renamed = Vectors(words, self._matrix)
+        self._words, self._index = renamed._words, renamed._check_distinct()
 
     @property
-    def vectors(self) -> np.ndarray:
+    def vectors(self) -> Floats:
         """The float32 matrix, one row per word. It may be edited in place or assigned."""
-        self._norms = None  # The caller may be about to edit it.
         return self._matrix
 
     @vectors.setter
     def vectors(self, vectors: ArrayLike) -> None:
-        self._replace(self._words, vectors, self.counts)
+        self._replace(self._words, vectors, self._counts)
+
+    @property
+    def counts(self) -> NDArray[np.int64] | None:
+        """How often each word was seen, if that is known. It is read-only, but may be assigned."""
+        return None if self._counts is None else np.broadcast_to(self._counts, len(self))
+
+    @counts.setter
+    def counts(self, counts: ArrayLike | None) -> None:
+        self._replace(self._words, self._matrix, counts)
 
     @property
     def vector_size(self) -> int:
@@ -82,13 +94,13 @@ class Vectors:
 
     @property
     def index(self) -> dict[str, int]:
-        """Each word's row."""
+        """Each word's row, as a read-only dict."""
         return self._check_distinct() if self._index is None else self._index
 
-    def _check_distinct(self) -> dict[str, int]:
+    def _check_distinct(self) -> FrozenDict:
         """Index the words, if that is still to do, and refuse repeats."""
         if self._index is None:
-            index = dict(zip(self._words, range(len(self._words)), strict=True))
+            index = FrozenDict(zip(self._words, range(len(self._words)), strict=True))
             if len(index) < len(self._words):
                 word, times = Counter(self._words).most_common(1)[0]
                 raise ValueError(f"{word!r:.80} is listed {times} times; words must be distinct.")
@@ -104,26 +116,33 @@ class Vectors:
     def __contains__(self, word: object) -> bool:
         return word in self.index
 
-    def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
-        if isinstance(words, str) or not isinstance(words, Iterable):
-            return np.array(self._matrix[self._row(words)])
-        return np.asarray(self._matrix[[self._row(word) for word in words]])
+    def __getitem__(self, words: str | Iterable[str]) -> Floats:
+        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+            return np.array(self._look_up(words)[0])
+        found = (self._look_up(word)[0] for word in words)
+        return np.fromiter(found, np.dtype((np.float32, (self.vector_size,))))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,} words, {self.vector_size} dimensions>"
 
-    def _row(self, word: str) -> int:
-        if not isinstance(word, str):
-            raise TypeError(f"A word is a str, not {word!r:.80}. For a row, use .vectors[row].")
+    def _look_up(self, word: str) -> tuple[Floats, int]:
+        """A word's vector and row. Every query gets its vectors here."""
         if (found := self.find(word)) is None:
             raise WordKeyError(word, self.why_missing)
-        return self.index[found]
+        row = self.index[found]
+        return self._matrix[row], row
 
     def find(self, word: str) -> str | None:
-        """The word of the vocabulary that a query for `word` uses, or None if there is none."""
+        """The word of the vocabulary that a query for `word` uses, or None if there is none.
+
+        That is `word` itself if it is there. Otherwise, trained vectors clean it as they cleaned
+        their text, so that "Darcy" finds "darcy", and an alias finds its name.
+        """
+        if not isinstance(word, str):
+            raise TypeError(f"A word is a str, not {word!r:.80}. For a row, use .vectors[row].")
         if word in self.index:
             return word
-        return found if (found := self._as_token(word)) in self.index else None
+        return token if (token := self._as_token(word)) in self.index else None
 
     def _as_token(self, word: str) -> str | None:
         """What training would have made of `word`, if that is one token."""
@@ -142,14 +161,32 @@ class Vectors:
         first, second = self._unit(w1), self._unit(w2)
         return float(first @ second)
 
+    @overload
     def most_similar(
         self,
-        positive: Any = None,
-        negative: Any = None,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int = 10,
+        *,
+        restrict_vocab: int | None = None,
+    ) -> Ranking: ...
+    @overload
+    def most_similar(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: None = ...,
+        *,
+        restrict_vocab: int | None = None,
+    ) -> Floats: ...
+    def most_similar(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
         topn: int | None = 10,
         *,
         restrict_vocab: int | None = None,
-    ) -> Any:
+    ) -> Ranking | Floats:
         """The words nearest, by cosine, to the sum of `positive` less `negative`.
 
         Parameters
@@ -168,22 +205,31 @@ class Vectors:
             Words and cosines, best first.
         """
         terms, weights, asked = self._terms(positive, negative)
-        query = search.unit(weights @ terms)
+        return self._rank(self._cosines(weights @ terms, restrict_vocab), asked, topn)
 
-        def score(matrix: np.ndarray, norms: np.ndarray) -> np.ndarray:
-            cosines: np.ndarray = matrix @ query
-            cosines /= norms
-            return cosines
-
-        return self._rank(score, asked, topn, restrict_vocab)
-
+    @overload
     def most_similar_cosmul(
         self,
-        positive: Any = None,
-        negative: Any = None,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+    ) -> Ranking: ...
+    @overload
+    def most_similar_cosmul(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
+        topn: None = ...,
+        restrict_vocab: int | None = None,
+    ) -> Floats: ...
+    def most_similar_cosmul(
+        self,
+        positive: Terms = None,
+        negative: Terms = None,
         topn: int | None = 10,
         restrict_vocab: int | None = None,
-    ) -> Any:
+    ) -> Ranking | Floats:
         """Like `most_similar`, but multiplying and dividing similarities (3CosMul).
 
         With s = (1 + cosine) / 2, a word scores the product of s over `positive` divided by
@@ -192,20 +238,18 @@ class Vectors:
         terms, weights, asked = self._terms(positive, negative)
         if (np.abs(weights) != 1).any():
             raise ValueError("most_similar_cosmul takes no weights; use most_similar.")
-
-        def score(matrix: np.ndarray, norms: np.ndarray) -> np.ndarray:
-            shifted = np.array([(1 + matrix @ term / norms) / 2 for term in terms])
-            return shifted[weights > 0].prod(axis=0) / (shifted[weights < 0].prod(axis=0) + 1e-6)
-
-        return self._rank(score, asked, topn, restrict_vocab)
+        shifted = np.array([(1 + self._cosines(term, restrict_vocab)) / 2 for term in terms])
+        scores = shifted[weights > 0].prod(axis=0) / (shifted[weights < 0].prod(axis=0) + 1e-6)
+        return self._rank(scores, asked, topn)
 
     def doesnt_match(self, words: Iterable[str]) -> str:
         """The word least like the mean of `words`. Unknown words are left out, with a warning."""
         if isinstance(words, str):
             raise TypeError("doesnt_match takes a list of words; use text.split().")
         words = list(words)
-        known = [word for word in words if word in self]
-        reasons = " ".join([self.why_missing(word) for word in words if word not in self][:5])
+        known = [word for word in words if self.find(word) is not None]
+        unknown = [word for word in words if self.find(word) is None]
+        reasons = " ".join(map(self.why_missing, unknown[:5]))
         if not known:
             raise ValueError(f"doesnt_match needs words that have vectors. {reasons}")
         if reasons:
@@ -224,72 +268,54 @@ class Vectors:
             For each of `words`, its `topn` neighbours, best first.
         """
         topn = check_value("topn", topn, whole(0))
-        asked = [self._row(word) for word in ([words] if isinstance(words, str) else words)]
-        matrix = self._searched(restrict_vocab)
-        units = search.unit_rows(self._matrix[asked])
-        search.require_finite(units, [self._words[row] for row in asked])
-        rows, cosines = search.nearest(matrix, self._measure(matrix), units, topn + 1)
+        asked = [words] if isinstance(words, str) else list(words)
+        queries, matrix = self[asked], self._searched(restrict_vocab)
+        search.require_finite(queries, asked)
+        search.require_finite(matrix, self._words)
+        rows, cosines = search.nearest(matrix, search.unit_rows(queries), topn + 1)
         return [
-            self._ranking(found, scores, {own}, topn)
-            for own, found, scores in zip(asked, rows, cosines, strict=True)
+            self._ranking(found, scores, {self._look_up(word)[1]}, topn)
+            for word, found, scores in zip(asked, rows, cosines, strict=True)
         ]
 
-    def _unit(self, word: str) -> np.ndarray:
-        return search.unit(self._matrix[self._row(word)], word)
+    def _unit(self, word: str) -> Floats:
+        return search.unit(self._look_up(word)[0], word)
 
-    def _terms(self, positive: Any, negative: Any) -> tuple[np.ndarray, np.ndarray, set[int]]:
+    def _terms(self, positive: Terms, negative: Terms) -> tuple[Floats, Floats, set[int]]:
         """A query's vectors, their weights, and the rows of the words among them."""
         terms, weights, asked = [], [], set()
-        for items, sign in ((positive, 1.0), (negative, -1.0)):
-            for item in search.as_list(items):
-                term, weight = item if search.is_weighted(item) else (item, sign)
-                if isinstance(term, str):
-                    asked.add(self._row(term))
-                    term = self._unit(term)
-                elif np.shape(term) != (self.vector_size,):
-                    raise ValueError(
-                        f"{term!r:.80} is not a word or a vector of {self.vector_size} numbers."
-                    )
-                terms.append(term)
-                weights.append(weight)
+        for term, weight in _weighted(positive, 1.0) + _weighted(negative, -1.0):
+            if isinstance(term, str) or np.ndim(term) == 0:
+                vector, row = self._look_up(term)
+                term = search.unit(vector, term)
+                asked.add(row)
+            elif np.shape(term) != (self.vector_size,):
+                raise ValueError(
+                    f"{term!r:.80} is not a word or a vector of {self.vector_size} numbers."
+                )
+            terms.append(term)
+            weights.append(weight)
         if not terms:
             raise ValueError("There is nothing to compare with: pass positive or negative words.")
         return np.array(terms, np.float32), np.array(weights, np.float32), asked
 
-    def _searched(self, restrict_vocab: int | None) -> np.ndarray:
+    def _searched(self, restrict_vocab: int | None) -> Floats:
         if restrict_vocab is not None:
             check_value("restrict_vocab", restrict_vocab, whole(1))
         return np.asarray(self._matrix[:restrict_vocab])
 
-    def _measure(self, matrix: np.ndarray) -> np.ndarray:
-        """Measure and remember the lengths of the first rows, which are `matrix`."""
-        norms = search.lengths(matrix)
-        if not np.isfinite(norms).all():
+    def _cosines(self, query: Floats, restrict_vocab: int | None) -> Floats:
+        matrix = self._searched(restrict_vocab)
+        cosines = search.cosines_with(search.unit(query), matrix)
+        if np.isnan(cosines).any():
             search.require_finite(matrix, self._words)
-        self._norms = norms
-        return norms
+        return cosines
 
-    def _rank(
-        self,
-        score: Callable[[np.ndarray, np.ndarray], np.ndarray],
-        asked: set[int],
-        topn: int | None,
-        restrict_vocab: int | None,
-    ) -> np.ndarray | Ranking:
-        matrix, cached = self._searched(restrict_vocab), self._norms
+    def _rank(self, scores: Floats, asked: set[int], topn: int | None) -> Ranking | Floats:
         if topn is None:
-            return score(matrix, self._measure(matrix))
-        if not is_whole(topn):
-            raise ValueError(f"topn={topn!r:.80} is not valid: pass a whole number or None.")
-        if topn < 1:
+            return scores
+        if not check_value("topn", topn, whole(0)):
             return []
-        if cached is not None and len(cached) >= len(matrix) and matrix.size > _MEASURED_EACH_TIME:
-            scores = score(matrix, cached[: len(matrix)])
-            best = search.best_of(scores, topn + len(asked))
-            # The matrix may have been edited through a reference taken earlier.
-            if (search.lengths(matrix[best]) == cached[best]).all():
-                return self._ranking(best, scores[best], asked, topn)
-        scores = score(matrix, self._measure(matrix))
         best = search.best_of(scores, topn + len(asked))
         return self._ranking(best, scores[best], asked, topn)
 
@@ -298,8 +324,11 @@ class Vectors:
         return [(self._words[row], score) for row, score in pairs if row not in asked][:topn]
 
     def embedding_matrix(
-        self, word_index: Mapping[str, int] | Sequence[str], *, unknown: str = "zeros"
-    ) -> np.ndarray:
+        self,
+        word_index: Mapping[str, int] | Sequence[str],
+        *,
+        unknown: Literal["zeros", "mean", "random"] = "zeros",
+    ) -> Floats:
         """The weights for a Keras or PyTorch embedding layer.
 
         Parameters
@@ -315,9 +344,7 @@ class Vectors:
         -------
         float32 array of shape (highest row + 1, dimensions)
         """
-        from fastw2v.vectors.embedding import embedding_matrix
-
-        return embedding_matrix(self, word_index, unknown)
+        return embedding_matrix(self._matrix, self.index, self.find, word_index, unknown)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Save to one file, atomically, in the format that its name promises.
@@ -356,7 +383,7 @@ class Vectors:
 
     def _state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """The tensors and JSON data of a native file, but for the words. Subclasses add theirs."""
-        counts = {} if self.counts is None else {"counts": self.counts}
+        counts = {} if self._counts is None else {"counts": self._counts}
         return {"vectors": self._matrix, **counts}, {}
 
     @classmethod
@@ -369,12 +396,28 @@ class Vectors:
         return restored
 
 
+def _weighted(terms: Any, sign: float) -> list[tuple[Any, float]]:
+    """One side of a query, as (word or vector, weight) pairs."""
+    if terms is None:
+        return []
+    if isinstance(terms, str | bytes) or not isinstance(terms, Iterable):
+        return [(terms, sign)]
+    terms = terms if isinstance(terms, np.ndarray) else list(terms)
+    if len(terms) and isinstance(terms[0], _NUMBER):
+        return [(terms, sign)]
+    return [term if _is_pair(term) else (term, sign) for term in terms]
+
+
+def _is_pair(term: Any) -> bool:
+    return isinstance(term, tuple | list) and len(term) == 2 and not isinstance(term[0], _NUMBER)
+
+
 def _checked(
     words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None
-) -> tuple[list[str], np.ndarray, np.ndarray | None]:
+) -> tuple[FrozenList, Floats, NDArray[np.int64] | None]:
     if isinstance(words, str):
         raise TypeError("words must be a list of words, not one string.")
-    words = words.tolist() if isinstance(words, np.ndarray) else list(words)
+    words = FrozenList(words.tolist() if isinstance(words, np.ndarray) else words)
     if others := [kind for kind in set(map(type, words)) if not issubclass(kind, str)]:
         raise TypeError(f"Every word must be a str, not {others[0].__name__}; convert with str().")
     matrix = vectors if isinstance(vectors, np.memmap) else np.asarray(vectors)
@@ -389,4 +432,4 @@ def _checked(
     counted = np.asarray(counts)
     if counted.shape != (len(words),) or not ((counted >= 0) & (counted < 2**63)).all():
         raise ValueError(f"counts must be {len(words):,} numbers of 0 or more, one for each word.")
-    return words, matrix, counted.astype(np.int64, copy=False)
+    return words, matrix, counted.astype(np.int64)

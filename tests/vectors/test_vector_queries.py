@@ -1,10 +1,15 @@
+import copy
+import json
+import operator
 import pickle
+import random
 import tracemalloc
 
 import numpy as np
 import pytest
 
-from fastw2v import Vectors
+from fastw2v import Vectors, _core
+from fastw2v.vectors import search
 
 
 @pytest.fixture
@@ -43,8 +48,7 @@ RAW = np.linspace(-1, 2, 12, dtype=np.float32)
     ],
 )
 def test_most_similar_agrees_with_gensim(vectors, keyed, query):
-    for _ in range(2):  # The second call uses cached lengths.
-        assert_same_ranking(vectors.most_similar(**query), keyed.most_similar(**query))
+    assert_same_ranking(vectors.most_similar(**query), keyed.most_similar(**query))
 
 
 def test_other_queries_agree_with_gensim(vectors, keyed):
@@ -99,6 +103,99 @@ def test_answers_follow_edits_in_place(vectors):
     assert vectors.most_similar("w1")[0] == ("w7", pytest.approx(1))
     vectors.words = [word.upper() for word in vectors]
     assert vectors.most_similar("W1")[0][0] == "W7"
+
+
+def test_answers_follow_one_row_edited_through_the_callers_matrix():
+    matrix = np.random.default_rng(0).standard_normal((5000, 20), np.float32)
+    vectors = Vectors(map(str, range(5000)), matrix)
+    for row, ask in [(777, vectors.most_similar), (888, vectors.most_similar_cosmul)]:
+        ask("0")
+        matrix[777] = -matrix[0]
+        matrix[row] = matrix[0] * 0.01
+        assert ask("0")[0] == (str(row), pytest.approx(1, abs=1e-5))
+
+
+@pytest.mark.parametrize("kernel", _core.kernel_names())
+@pytest.mark.parametrize("shape", [(0, 3), (1, 1), (5, 7), (16, 16), (37, 100), (19, 301)])
+def test_every_kernel_finds_the_cosines(kernel, shape):
+    rng = np.random.default_rng(0)
+    exact = rng.standard_normal(shape) * 10.0 ** rng.integers(-30, 30, (shape[0], 1))
+    query, found = search.unit(rng.standard_normal(shape[1])), np.empty(shape[0], np.float32)
+    _core.find_cosines(kernel, exact.astype(np.float32), query, found)
+    assert found == pytest.approx(exact @ query / np.linalg.norm(exact, axis=1), abs=1e-6)
+
+
+def test_threads_give_the_same_scores(vectors, monkeypatch):
+    alone = vectors.most_similar("w1", topn=None)
+    monkeypatch.setattr(search, "_NUMBERS_PER_THREAD", 1000)
+    monkeypatch.setattr(search, "usable_cores", lambda: 7)
+    assert vectors.most_similar("w1", topn=None).tolist() == alone.tolist()
+
+
+@pytest.mark.parametrize(
+    "take", [copy.copy, copy.deepcopy, lambda v: pickle.loads(pickle.dumps(v))]
+)
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda v: v.words.reverse(),
+        lambda v: v.words.sort(),
+        lambda v: v.words.pop(),
+        lambda v: random.shuffle(v.words),
+        lambda v: operator.iadd(v.words, ["c"]),
+        lambda v: operator.setitem(v.index, "a", 0),
+        lambda v: v.index.pop("a"),
+        lambda v: v.counts.sort(),
+    ],
+)
+def test_words_and_counts_cannot_be_changed_in_place(take, change):
+    vectors = take(Vectors(["b", "a"], np.eye(2), [5, 3]))
+    with pytest.raises((TypeError, ValueError), match=r"in place|read-only"):
+        change(vectors)
+    assert (vectors.words, vectors.index) == (["b", "a"], {"b": 0, "a": 1})
+    assert vectors.counts.tolist() == [5, 3]
+
+
+def test_words_are_a_list_of_their_own():
+    words, counts = ["b", "a"], np.array([5, 3])
+    vectors = Vectors(words, np.eye(2), counts)
+    for other in (words, counts, vectors.words[:], vectors.words.copy()):
+        other.sort()
+    assert operator.add(vectors.words, ["c"]) == ["b", "a", "c"]
+    assert json.dumps([vectors.words, vectors.index]) == '[["b", "a"], {"b": 0, "a": 1}]'
+    with pytest.raises(ValueError, match="distinct"):
+        vectors.words = ["a", "a"]
+    with pytest.raises(ValueError, match="counts"):
+        vectors.counts = [1]
+    assert (vectors.words, vectors.counts.tolist()) == (["b", "a"], [5, 3])
+
+
+def test_every_query_takes_a_word_as_it_is_typed():
+    class Cleaning(Vectors):
+        def _as_token(self, word):
+            return word.lower().strip("<>")
+
+    vectors = Cleaning(["a", "b", "c", "C"], [[1, 0], [1, 0.1], [0, 1], [0.1, 1]])
+    assert [vectors.find(word) for word in "ACZ"] == ["a", "C", None]
+    assert "A" not in vectors
+    assert vectors["A"].tolist() == vectors[["A"]][0].tolist() == [1, 0]
+    assert vectors.similarity("A", "B") == vectors.similarity("a", "b")
+    assert vectors.most_similar("A") == vectors.most_similar("a")
+    assert vectors.most_similar_cosmul("A") == vectors.most_similar_cosmul("a")
+    assert vectors.neighbors(["A"]) == vectors.neighbors(["a"])
+    assert vectors.doesnt_match(["c", "C", "A"]) == "A"
+    assert vectors.embedding_matrix(["B", "A", "<b>"]).tolist() == [[0, 0], [1, 0], [0, 0]]
+
+
+@pytest.mark.parametrize(("word", "error"), [(7, TypeError), (b"w1", TypeError), ("x", KeyError)])
+def test_like_mistakes_raise_like_errors(vectors, word, error):
+    for ask in (vectors.__getitem__, vectors.most_similar, vectors.most_similar_cosmul):
+        with pytest.raises(error):
+            ask(word)
+    with pytest.raises(error):
+        vectors.neighbors([word])
+    with pytest.raises(error):
+        vectors.similarity("w1", word)
 
 
 def test_a_looked_up_vector_is_a_copy(vectors):
