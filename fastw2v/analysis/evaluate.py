@@ -90,7 +90,7 @@ def evaluate(
     """
     vectors = as_vectors(vectors)
     matrix = vectors._searched(restrict_vocab)
-    norms = vectors._measure(matrix)
+    search.require_finite(matrix, vectors.words)
     items = read_evaluation_set(path, encoding)
     fold = str.upper if case_insensitive else str
     folded = [fold(word) for word in vectors.words[: len(matrix)]]
@@ -115,19 +115,19 @@ def evaluate(
             question, [first_rows[folded[row]] for row in found if row not in question[:3]]
         )
         for question, found in zip(
-            rows[is_known].tolist(), _candidates(matrix, norms, rows[is_known]), strict=True
+            rows[is_known].tolist(), _candidates(matrix, rows[is_known]), strict=True
         )
     ]
     return _score_analogies(items, is_known, is_right)
 
 
-def _candidates(matrix: np.ndarray, norms: np.ndarray, questions: np.ndarray) -> list[list[int]]:
+def _candidates(matrix: np.ndarray, questions: np.ndarray) -> list[list[int]]:
     """For each row a, b, c, d of `questions`, the rows nearest to b - a + c."""
     targets = np.zeros((len(questions), matrix.shape[1]), np.float32)
     for block in search.row_blocks(targets):
-        a, b, c = (matrix[rows] / norms[rows, None] for rows in questions[block].T[:3])
+        a, b, c = (search.unit_rows(matrix[rows]) for rows in questions[block].T[:3])
         targets[block] = search.unit_rows(b + c - a)
-    found: list[list[int]] = search.nearest(matrix, norms, targets, _CANDIDATES + 3)[0].tolist()
+    found: list[list[int]] = search.nearest(matrix, targets, _CANDIDATES + 3)[0].tolist()
     return found
 
 

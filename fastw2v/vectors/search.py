@@ -1,19 +1,21 @@
 """The arithmetic of similarity queries, on plain matrices."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from fastw2v import _core
-from fastw2v._util.parallel import ordered_map
 from fastw2v._util.threads import usable_cores
 
 _BLOCK_NUMBERS = 1 << 18  # A megabyte, which stays in the cache between steps.
-_NUMBERS_PER_THREAD = 1 << 22  # Fewer take less time than starting a thread does.
+_NUMBERS_PER_THREAD = 1 << 19  # Fewer take less time than waking a thread does.
 _SEARCH_ROWS = 2048
 _SEARCH_QUERIES = 1024
 # Outside this range, float32 squares underflow or overflow.
 _SAFE_SQUARES = (1e-30, 1e30)
+# Kept between queries, as starting a thread takes as long as searching 50,000 words.
+_HELPERS = ThreadPoolExecutor(thread_name_prefix="fastw2v-search")
 
 
 def row_blocks(matrix: np.ndarray, numbers: int = _BLOCK_NUMBERS) -> Iterator[slice]:
@@ -64,10 +66,15 @@ def cosines_with(query: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
     if (parts := matrix.size // _NUMBERS_PER_THREAD) < 2:
         fill(slice(None))
-    else:
-        threads = min(parts, usable_cores())
-        blocks = row_blocks(matrix, matrix.size // threads + matrix.shape[1])
-        list(ordered_map(fill, blocks, threads))
+        return cosines
+    own, *others = row_blocks(matrix, matrix.size // min(parts, usable_cores()) + matrix.shape[1])
+    jobs = [_HELPERS.submit(fill, rows) for rows in others]
+    fill(own)
+    for job, rows in zip(jobs, others, strict=True):
+        if job.cancel():  # No thread has come for it, and after a fork none will.
+            fill(rows)
+        else:
+            job.result()
     return cosines
 
 
@@ -75,11 +82,12 @@ def best_of(scores: np.ndarray, count: int) -> np.ndarray:
     """The positions of the `count` highest scores, best first."""
     groups = 8 * count
     if len(scores) < 4 * groups:
-        return np.argsort(-scores, kind="stable")[:count]
+        return (-scores).argsort(kind="stable")[:count]
     # The best of each group gives a floor that few scores reach, sooner than a partition would.
     peaks = scores[: len(scores) // groups * groups].reshape(groups, -1).max(axis=1)
-    top = np.flatnonzero(~(scores < np.sort(peaks)[-count]))
-    return top[np.argsort(-scores[top], kind="stable")[:count]]
+    peaks.sort()
+    (top,) = (scores >= peaks[-count]).nonzero()
+    return top[(-scores[top]).argsort(kind="stable")[:count]]
 
 
 def nearest(matrix: np.ndarray, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -121,8 +129,8 @@ def _keep_best(rows: np.ndarray, cosines: np.ndarray, tile: np.ndarray, start: i
 
 def unit(vector: np.ndarray, word: str | None = None) -> np.ndarray:
     exact = vector.astype(np.float64)
-    length = float(exact @ exact) ** 0.5
+    length = float(exact.dot(exact)) ** 0.5
     if not length < np.inf:
         owner = "the query" if word is None else repr(word)
         raise ValueError(f"The vector of {owner} holds NaN or infinity. Correct it.")
-    return np.asarray(exact / (length or 1), np.float32)
+    return (exact / (length or 1)).astype(np.float32)

@@ -1,8 +1,10 @@
 """Words, their vectors, and the questions one asks of them."""
 
+import math
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from typing import Any, ClassVar, Literal, Self, overload
 
@@ -25,6 +27,7 @@ Terms = Term | Iterable[Term | tuple[Term, float]] | None
 
 # Larger vocabularies are indexed, and so checked for repeats, at the first look-up.
 _INDEXED_AT_ONCE = 50_000
+_TOPN = whole(0)
 _NUMBER = int | float | np.number
 
 
@@ -119,8 +122,10 @@ class Vectors:
     def __getitem__(self, words: str | Iterable[str]) -> Floats:
         if isinstance(words, str | bytes) or not isinstance(words, Iterable):
             return np.array(self._look_up(words)[0])
-        found = (self._look_up(word)[0] for word in words)
-        return np.fromiter(found, np.dtype((np.float32, (self.vector_size,))))
+        words = list(words)
+        with suppress(KeyError):  # Words of the vocabulary are taken in one step.
+            return np.asarray(self._matrix[list(map(self.index.__getitem__, words))])
+        return np.array([self._look_up(word)[0] for word in words])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,} words, {self.vector_size} dimensions>"
@@ -205,7 +210,7 @@ class Vectors:
             Words and cosines, best first.
         """
         terms, weights, asked = self._terms(positive, negative)
-        return self._rank(self._cosines(weights @ terms, restrict_vocab), asked, topn)
+        return self._rank(self._cosines(weights.dot(terms), restrict_vocab), asked, topn)
 
     @overload
     def most_similar_cosmul(
@@ -267,7 +272,7 @@ class Vectors:
         list of list of (str, float)
             For each of `words`, its `topn` neighbours, best first.
         """
-        topn = check_value("topn", topn, whole(0))
+        topn = check_value("topn", topn, _TOPN)
         asked = [words] if isinstance(words, str) else list(words)
         queries, matrix = self[asked], self._searched(restrict_vocab)
         search.require_finite(queries, asked)
@@ -307,14 +312,14 @@ class Vectors:
     def _cosines(self, query: Floats, restrict_vocab: int | None) -> Floats:
         matrix = self._searched(restrict_vocab)
         cosines = search.cosines_with(search.unit(query), matrix)
-        if np.isnan(cosines).any():
+        if math.isnan(cosines.max(initial=0)):
             search.require_finite(matrix, self._words)
         return cosines
 
     def _rank(self, scores: Floats, asked: set[int], topn: int | None) -> Ranking | Floats:
         if topn is None:
             return scores
-        if not check_value("topn", topn, whole(0)):
+        if not check_value("topn", topn, _TOPN):
             return []
         best = search.best_of(scores, topn + len(asked))
         return self._ranking(best, scores[best], asked, topn)
