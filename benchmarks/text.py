@@ -19,7 +19,7 @@ from gensim.utils import simple_preprocess
 import fastw2v
 from benchmarks.engine import MODES
 from benchmarks.harness import interleave, print_table
-from fastw2v.text import chinese, segmenting
+from fastw2v.text import chinese
 
 SETTINGS = MODES["skip-gram"]
 Row = list[str]
@@ -54,8 +54,8 @@ def novels(paths: list[Path], threads: int, rounds: int) -> Iterator[Row]:
         return Word2Vec(sentences, workers=threads, **SETTINGS).wv
 
     def ours(tokenizer: str) -> Any:
-        chinese._load.cache_clear()  # Both sides pay for loading the dictionary.
-        segmenting._segmenter.cache_clear()
+        for cached in (chinese.load_jieba, chinese.load_rjieba, chinese.segmenter):
+            cached.cache_clear()  # Both sides pay for loading the dictionary.
         return fastw2v.train(
             paths, tokenizer=tokenizer, threads=threads, progress=False, **SETTINGS
         )

@@ -21,7 +21,7 @@ _HOMES = {
     "load": "formats.loading",
     "plot": "analysis.plot.plot",
     "plot_loss": "analysis.plot.plot",
-    "tokenize": "text.pipeline",
+    "tokenize": "corpus.corpus",
     "train": "training.word2vec.train",
     "train_glove": "training.counts.glove",
     "train_lsa": "training.counts.lsa",
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from fastw2v.analysis.projector import export_projector as export_projector
     from fastw2v.corpus.corpus import Corpus as Corpus
     from fastw2v.formats.loading import load as load
-    from fastw2v.text.pipeline import tokenize as tokenize
+    from fastw2v.corpus.corpus import tokenize as tokenize
     from fastw2v.training.counts.cooccurrence import cooccurrence as cooccurrence
     from fastw2v.training.counts.glove import train_glove as train_glove
     from fastw2v.training.counts.lsa import train_lsa as train_lsa

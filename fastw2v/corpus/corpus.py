@@ -3,17 +3,21 @@
 import os
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v._util.options import spell_out_options
 from fastw2v._util.threads import resolve_threads
-from fastw2v.corpus import checks, reading
+from fastw2v.corpus import checks, reading, sources
 from fastw2v.corpus.counting import Encoded
-from fastw2v.corpus.sources import is_saved_file
 from fastw2v.corpus.spool import STEP
+from fastw2v.io.inputs import Inputs
+from fastw2v.text.options import TextOptions
 from fastw2v.text.pipeline import Pipeline
+
+_UNCHANGING = Pipeline(), Pipeline("whitespace")
 
 
 class Corpus:
@@ -25,7 +29,8 @@ class Corpus:
     ----------
     source
         A path, folder or glob, a list of paths, "-" for standard input, a pandas column, or any
-        iterable of strings or token lists. Each line, cell or item is one sentence.
+        iterable of strings or token lists. Each line, cell or item is one sentence; in prose that
+        was wrapped at a margin, each paragraph is.
     threads : int, optional
         By default, one for each core. The result does not depend on it.
     **text_options
@@ -57,8 +62,12 @@ class Corpus:
     ids: NDArray[np.int32]
     offsets: NDArray[np.int64]
     pipeline: Pipeline
+    _inputs = Inputs()
 
-    def __init__(self, source: Any, *, threads: int | None = None, **text_options: Any) -> None:
+    @spell_out_options
+    def __init__(
+        self, source: Any, *, threads: int | None = None, **text_options: Unpack[TextOptions]
+    ) -> None:
         pipeline = Pipeline.from_options(**text_options)
         self._read(source, pipeline, resolve_threads(threads), True)
 
@@ -76,17 +85,21 @@ class Corpus:
         return corpus
 
     def _read(self, source: Any, pipeline: Pipeline, threads: int, check: bool) -> None:
-        if is_saved_file(source):
+        if sources.is_saved_file(source):
             source = Corpus.load(source)
         if not isinstance(source, Corpus):
-            self._adopt(*reading.read(source, pipeline, threads, check))
+            found = reading.find(source, pipeline)
+            self._adopt(*reading.read(found, pipeline, threads, check))
+            files = [] if isinstance(found, sources.Items) else found
+            self._inputs = Inputs.of(pipeline, *(file.content for file in files))
             return
-        if not pipeline.inherited and pipeline not in (Pipeline(), source.pipeline):
+        if not pipeline.inherited and pipeline not in (*_UNCHANGING, source.pipeline):
             raise ValueError(
                 "This corpus is already cut into words, so text options cannot apply to it. "
                 "Leave them out, or read the original text with them."
             )
         self._adopt(source._text(), source.pipeline)
+        self._inputs = source._inputs
         if check:
             checks.check_trainable(self._text(), "The corpus", 0)
 
@@ -101,6 +114,7 @@ class Corpus:
         """Save the corpus and its text options as one file. A failure leaves an older one whole."""
         from fastw2v.corpus import storage
 
+        self._inputs.check_output(path, may_replace_home=True)
         storage.save(path, self._text(), self.pipeline)
 
     @classmethod
@@ -110,6 +124,7 @@ class Corpus:
 
         corpus = cls.__new__(cls)
         corpus._adopt(*storage.load(path))
+        corpus._inputs = Inputs.loaded_from(path)
         return corpus
 
     def first_seen(self) -> NDArray[np.int32]:
@@ -132,3 +147,30 @@ class Corpus:
     def __repr__(self) -> str:
         sizes = f"{len(self):,} sentences, {len(self.ids):,} tokens, {len(self.words):,} words"
         return f"<Corpus: {sizes}>"
+
+
+@spell_out_options
+def tokenize(text: str, **text_options: Unpack[TextOptions]) -> list[str]:
+    """Show the tokens that training would see.
+
+    Parameters
+    ----------
+    text : str
+        One text. It is never taken for a path.
+    **text_options
+        As for `Corpus`. The default tokenizer is chosen, and `phrases` are learned, from this text
+        alone; `Model.tokenize` applies those of a model.
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> tokenize("It's a cat-like café!", tokenizer="english")
+    ['it', 'is', 'a', 'cat-like', 'café']
+    """
+    pipeline = Pipeline.from_options(**text_options)
+    if pipeline.phrases and isinstance(text, str):
+        _, pipeline = reading.read(sources.Items([text], "the text"), pipeline, 1, check=False)
+    return pipeline.tokenize(text)

@@ -1,151 +1,148 @@
 """From a source, through a pipeline, to word ids."""
 
-import codecs
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain, groupby, islice
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-from fastw2v.corpus import checks, sources
+from fastw2v.corpus import checks, sampling, sources
 from fastw2v.corpus.blocks import Block, checked_item, item_blocks, line_blocks
 from fastw2v.corpus.counting import Encoded, encode
+from fastw2v.corpus.parts import Prose, open_parts
+from fastw2v.corpus.phrases import find_phrases
+from fastw2v.corpus.rewriting import rewrite
 from fastw2v.corpus.sources import File, Items
-from fastw2v.io import decoding, tables
-from fastw2v.text.pipeline import AS_GIVEN, CALLABLE, Pipeline
+from fastw2v.text.markup import strip_markup, without_markup
+from fastw2v.text.pipeline import CALLABLE, FILE_OPTIONS, Pipeline
+from fastw2v.text.rules import Rules, join_pairs
+from fastw2v.text.segmenting import segment, whole_clauses
+from fastw2v.text.unwrapping import unwrap
+
+# Starts a token that came in a token list, so that cleaning leaves it alone. No piece of a string
+# can start so, since strings are split at whitespace.
+_AS_GIVEN = " "
+
+_Parts = Iterable[Prose | Items]
 
 
-class _Prose(NamedTuple):
-    """An open file of lines."""
-
-    blocks: Iterable[bytes]
-    encoding: str
-    name: str
-
-    def text(self) -> Iterator[str]:
-        return decoding.decode(self.blocks, self.encoding, self.name)
-
-    def utf8(self) -> Iterable[bytes]:
-        return self.blocks if self.encoding == "utf-8" else map(str.encode, self.text())
+def find(source: Any, pipeline: Pipeline) -> list[File] | Items:
+    return sources.resolve(source, pipeline.column, "column" in pipeline.inherited)
 
 
-def read(source: Any, pipeline: Pipeline, threads: int, check: bool) -> tuple[Encoded, Pipeline]:
-    """The source's words, and the pipeline with the phrases that it learned from them."""
-    found = sources.resolve(source, pipeline.column, "column" in pipeline.inherited)
-    is_cut, name = False, "The corpus"
+def settled(source: Any, pipeline: Pipeline) -> Pipeline:
+    """`pipeline` with the tokenizer that `read` would choose. An iterator loses its start."""
+    found = find(source, pipeline)
+    with closing(open_parts(found, pipeline)) as parts:
+        return _settle(found, parts, pipeline)[1]
+
+
+def read(
+    found: list[File] | Items, pipeline: Pipeline, threads: int, check: bool
+) -> tuple[Encoded, Pipeline]:
+    """The words, and the pipeline with the tokenizer and the phrases that they decided."""
+    is_cut = False
     if isinstance(found, Items):
         items = iter(found.items)
         first = list(islice(items, 1))
         is_cut = bool(first) and isinstance(first[0], list | tuple)
         found = Items(chain(first, items), found.name)
-    elif len(found) == 1:
-        name = found[0].name
-    with closing(_parts(found, pipeline)) as parts:
+    with closing(open_parts(found, pipeline)) as opened:
+        parts, pipeline = _settle(found, opened, pipeline)
         cut = _segmented_blocks if pipeline.is_chinese else _blocks
         with closing(cut(parts, pipeline, threads)) as blocks:
             text = encode(blocks, threads)
-    if check and not is_cut and pipeline.tokenizer in ("whitespace", "english"):
-        checks.check_segmented(text, name)
+    if check and not (is_cut or pipeline.is_chinese or pipeline.tokenizer_name == CALLABLE):
+        checks.check_segmented(text, _name(found))
     pieces = len(text.ids)
-    text, pipeline = pipeline.finish(text, threads)
+    for number, rules in enumerate(pipeline.rules):
+        is_cleaning = number == 0 and pipeline.built_in.cleaner
+        text = rewrite(text, threads, _sparing_given(rules) if is_cleaning else rules)
+    learned = pipeline.learned
+    while len(learned) < pipeline.phrases:
+        learned += (tuple(find_phrases(text, pipeline.protected, threads)),)
+        text = rewrite(text, threads, join_pairs(learned[-1]))
     if check:
-        checks.check_trainable(text, name, pieces)
+        checks.check_trainable(text, _name(found), pieces)
+    if learned is not pipeline.learned or pipeline.inherited != FILE_OPTIONS:
+        pipeline = replace(pipeline, learned=learned, inherited=FILE_OPTIONS)
     return text, pipeline
 
 
-def _parts(found: list[File] | Items, pipeline: Pipeline) -> Generator[_Prose | Items, None, None]:
-    """Each part is open until the next is asked for."""
-    if isinstance(found, Items):
-        yield found
-        return
-    for file in found:
-        with closing(decoding.read_bytes(file.content, file.name, file.span)) as blocks:
-            yield _open(file, blocks, pipeline)
+def _name(found: list[File] | Items) -> str:
+    return found[0].name if isinstance(found, list) and len(found) == 1 else "The corpus"
 
 
-def _open(file: File, blocks: Iterator[bytes], pipeline: Pipeline) -> _Prose | Items:
-    head = next(blocks, b"")
-    blocks, name, column = chain([head], blocks), file.name, pipeline.column
-    if head.startswith(b"PK"):
-        from fastw2v.io import workbooks
-
-        if workbooks.is_workbook(head, name):
-            return Items(workbooks.read_column(blocks, name, column), name)
-    encoding = pipeline.encoding
-    if "encoding" in pipeline.inherited and decoding.is_self_evident(head):
-        encoding = None
-    prose = _Prose(blocks, decoding.detect_encoding(head, name, file.encoding or encoding), name)
-    if file.span:  # Only prose is shared out by byte ranges.
-        return prose
-    is_asked_for = column is not None and "column" not in pipeline.inherited
-    start = codecs.decode(head[: tables.HEAD_BYTES], prose.encoding, "replace")
-    if is_asked_for or tables.is_table(name, start):
-        return Items(tables.read_column(prose.text(), name, column), name)
-    return prose
+def _settle(
+    found: list[File] | Items, parts: Iterator[Prose | Items], pipeline: Pipeline
+) -> tuple[_Parts, Pipeline]:
+    """All of `parts`, and the pipeline with its tokenizer chosen."""
+    if pipeline.tokenizer is not None:
+        return parts, pipeline
+    files = [] if isinstance(found, Items) else found
+    if len(files) > 1 and (sample := sampling.sample_files(files, pipeline)):
+        return parts, pipeline.settled(sample, _name(found))
+    sample, first = sampling.peek(next(parts, Items([])))
+    return chain([first], parts), pipeline.settled(sample, _name(found))
 
 
-def _blocks(
-    parts: Iterable[_Prose | Items], pipeline: Pipeline, _threads: int
-) -> Generator[Block, None, None]:
-    tokenizer = _missing_tokenizer if pipeline.tokenizer == CALLABLE else pipeline.tokenizer
+def _sparing_given(cleaning: Rules) -> Rules:
+    clean = cleaning.each_word
+    assert clean
+    return Rules(lambda piece: (piece[1:],) if piece[0] == _AS_GIVEN else clean(piece))
+
+
+def _blocks(parts: _Parts, pipeline: Pipeline, _threads: int) -> Generator[Block, None, None]:
     for part in parts:
-        if isinstance(part, Items):
-            items = (
-                _checked(part, bool(pipeline.cleaner)) if tokenizer != "whitespace" else part.items
-            )
-        elif callable(tokenizer):
-            items = (line for line in tables.split_lines(part.text()) if line.strip())
+        if pipeline.tokenizer_name == CALLABLE:
+            texts = _checked(part) if isinstance(part, Items) else _written_lines(part)
+            items = (pipeline.call(text) if isinstance(text, str) else text for text in texts)
+            yield from item_blocks(items, part.name)
+        elif isinstance(part, Items):
+            is_prose = pipeline.built_in.cleaner
+            yield from item_blocks(_prose_items(part) if is_prose else part.items, part.name)
+        elif pipeline.built_in.cleaner:
+            yield from line_blocks(map(str.encode, _paragraphs(part)), part.name)
         else:
             yield from line_blocks(part.utf8(), part.name)
-            continue
-        yield from item_blocks(_call(tokenizer, items) if callable(tokenizer) else items, part.name)
 
 
-def _checked(part: Items, will_be_cleaned: bool) -> Iterator[str | list[str]]:
+def _checked(part: Items) -> Iterator[str | list[str]]:
     for position, item in enumerate(part.items):
-        if type(item) is not str or not item.isascii():
-            item = checked_item(item, position, part.name)
-        is_marked = will_be_cleaned and isinstance(item, list)
-        yield [AS_GIVEN + token for token in item] if is_marked else item
+        is_sound = type(item) is str and item.isascii()
+        yield item if is_sound else checked_item(item, position, part.name)
 
 
-def _call(tokenizer: Callable[[str], Any], items: Iterable[Any]) -> Iterator[list[Any]]:
-    for item in items:
-        if isinstance(item, str):
-            item = tokenizer(item) if item.strip() else []
-            if isinstance(item, str | bytes) or not isinstance(item, Iterable):
-                raise TypeError(
-                    f"The tokenizer returned {type(item).__name__} ({item!r:.60}). It must return "
-                    "a list of strings."
-                )
-            # Segmenters return the spaces between words as tokens.
-            item = [token for token in item if not isinstance(token, str) or token.strip()]
-        yield item
+def _prose_items(part: Items) -> Iterator[str | list[str]]:
+    for item in _checked(part):
+        yield strip_markup(item) if isinstance(item, str) else [_AS_GIVEN + word for word in item]
 
 
-def _missing_tokenizer(_text: str) -> list[str]:
-    raise ValueError(
-        "The text was first cut by a function of yours, which a saved file cannot hold. "
-        "Pass it again as tokenizer=, or pass token lists."
-    )
+def _written_lines(part: Prose) -> Iterator[str]:
+    return (line for line in part.lines() if line.strip())
+
+
+def _paragraphs(part: Prose) -> Iterator[str]:
+    return unwrap(without_markup(part.text()))
 
 
 def _segmented_blocks(
-    parts: Iterable[_Prose | Items], pipeline: Pipeline, threads: int
+    parts: _Parts, pipeline: Pipeline, threads: int
 ) -> Generator[Block, None, None]:
     """All the parts go through the segmenter as one stream, so that small files keep it busy."""
-    from fastw2v.text.segmenting import segment, whole_clauses
-    from fastw2v.text.unwrapping import unwrap
 
     def tagged() -> Iterator[tuple[Any, str | list[str]]]:
         for number, part in enumerate(parts):
             tag = number, part.name, isinstance(part, Items)
             if isinstance(part, Items):
-                yield from ((tag, item) for item in _checked(part, True))
+                yield from ((tag, item) for item in _prose_items(part))
             else:
-                yield from ((tag, text) for text in whole_clauses(unwrap(part.text())))
+                yield from ((tag, text) for text in whole_clauses(_paragraphs(part)))
 
-    with closing(segment(tagged(), pipeline.recipe, threads)) as segmented:
+    assert pipeline.recipe
+    segmented = segment(tagged(), pipeline.recipe, threads, pipeline.built_in.holds_gil)
+    with closing(segmented):
         for (_, name, are_items), group in groupby(segmented, itemgetter(0)):
             texts = map(itemgetter(1), group)
             if are_items:

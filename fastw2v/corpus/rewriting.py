@@ -1,7 +1,7 @@
 """Changes to a text that are decided once per word or sequence, then applied to its ids."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain, count
 
 import numpy as np
@@ -11,34 +11,19 @@ from fastw2v import _core
 from fastw2v._util.limits import MAX_WORD_BYTES
 from fastw2v.corpus.counting import Encoded, rank
 from fastw2v.corpus.spool import STEP, Spool
-
-# Sequences of words and the word that each becomes, filed under the first word.
-Joins = Mapping[str, Sequence[tuple[tuple[str, ...], str]]]
+from fastw2v.text.rules import Joins, Rules
 
 
-def file_joins(joined: Mapping[tuple[str, ...], str]) -> Joins:
-    """Filed so, a short text is rewritten without a look at the rules that cannot apply."""
-    joins = defaultdict(list)
-    for sequence, word in joined.items():
-        joins[sequence[0]].append((sequence, word))
-    return dict(joins)
-
-
-def rewrite(
-    text: Encoded,
-    threads: int,
-    each_word: Callable[[str], Sequence[str]] | None = None,
-    joins: Joins | None = None,
-) -> Encoded:
-    """Replace the sequences of `joins`, longest first, and any other word by `each_word(word)`."""
-    becomes = list(map(each_word, text.words) if each_word else zip(text.words))
-    edge_starts, edge_words = _grow_trie(text.words, joins or {}, becomes)
+def rewrite(text: Encoded, threads: int, rules: Rules) -> Encoded:
+    """What `rules.apply` would make of every sentence."""
+    becomes = list(map(rules.each_word, text.words) if rules.each_word else zip(text.words))
+    edge_starts, edge_words = _grow_trie(text.words, rules.joins, becomes)
     numbers: dict[str, int] = defaultdict(count().__next__)
     outputs = np.fromiter(map(numbers.__getitem__, chain.from_iterable(becomes)), np.int32)
     output_starts = _starts(np.fromiter(map(len, becomes), np.int64, len(becomes)))
     counts, firsts = np.zeros((2, len(numbers)), np.int64)
-    rules = (len(text.words), edge_starts, edge_words, output_starts, outputs)
-    rewriter = _core.Rewriter(text.ids, text.offsets, *rules, counts, firsts)
+    trie = (len(text.words), edge_starts, edge_words, output_starts, outputs)
+    rewriter = _core.Rewriter(text.ids, text.offsets, *trie, counts, firsts)
     some_ids, some_ends = np.empty(STEP + MAX_WORD_BYTES, np.int32), np.empty(STEP, np.int64)
     with Spool(np.int32) as ids, Spool(np.int64) as offsets:
         offsets.append([0])

@@ -1,26 +1,39 @@
-"""Chinese: segmenting with jieba or rjieba, with names kept whole."""
+"""Chinese: segmenting with jieba or rjieba, with names and words of other scripts kept whole."""
 
-import math
+import logging
 import re
+import tempfile
 import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
-# What jieba hands to its dictionary. It cuts a user's word at any other character.
+from fastw2v.text.characters import HAN, plain, word_pattern
+from fastw2v.text.matching import any_of
+
+Cut = Callable[[str], Iterable[str]]
+# Words with their frequencies. None leaves the frequency to the library; 0 removes the word.
+UserWords = tuple[tuple[str, int | None], ...]
+
+# What jieba hands to its dictionary. It cuts at any other character.
 _IN_DICTIONARY = re.compile(r"[\u4e00-\u9fd5a-zA-Z0-9+#&._%-]+")
-_LATIN = "[A-Za-z0-9]"
+_LETTER = rf"[^\W_{HAN}]"
+_NAME_LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
+_SPACES = re.compile(r"[^\S\n]+")
 # jieba takes quadratic time on a run without punctuation.
 _LONGEST_RUN = 2_000
 _RUN = re.compile(rf"[\w+#&.%-]{{1,{_LONGEST_RUN}}}")
+# In jieba's dictionary, "names" rarer than this are mostly a name stuck to its neighbour: 宋江道.
+_REAL_NAME_COUNT = 100
 
 
 class Recipe(NamedTuple):
     """All that a segmenter is built from, in this process or another."""
 
-    library: str
-    user_words: tuple[tuple[str, int | None], ...]
+    load: Callable[[UserWords], Cut]
+    user_words: UserWords
     names: tuple[tuple[str, str], ...]  # A name or alias as written, and its token.
 
 
@@ -28,44 +41,68 @@ class Segmenter:
     """Puts spaces between words. Line ends and punctuation stay."""
 
     def __init__(self, recipe: Recipe) -> None:
-        usual = tuple(entry for entry in recipe.user_words if _IN_DICTIONARY.fullmatch(entry[0]))
-        self._cut = _load(recipe.library, usual)
-        unusual = set(recipe.user_words) - set(usual)
-        pieces = (word.split() for word, count in unusual if count != 0)
-        self._tokens = {" ".join(parts): "_".join(parts) for parts in pieces if parts}
+        usual: dict[str, int | None] = {}
+        self._tokens = {}
+        for written, count in recipe.user_words:
+            if _IN_DICTIONARY.fullmatch(word := plain(written)):
+                usual[_simplified(word)] = count
+            elif count != 0 and (parts := word.split()):
+                self._tokens[" ".join(parts)] = "_".join(parts)
+        self._cut = recipe.load(tuple(usual.items()))
         self._tokens.update(recipe.names)
-        self._names = _name_pattern(self._tokens) if self._tokens else None
+        self._has_spaces = any(" " in name for name in self._tokens)
+        self._names = re.compile(f"({any_of(self._tokens, _NAME_LETTER)})")
+        self._lettered = re.compile(word_pattern(_LETTER))
 
-    def __call__(self, texts: list[str]) -> list[str]:
-        return [self._segment(text) for text in texts]
-
-    def _segment(self, text: str) -> str:
+    def __call__(self, text: str) -> str:
+        text = _SPACES.sub(" ", plain(text)) if self._has_spaces else plain(text)
         # Names are taken out first: in the dictionary they would lose to entries such as 孔明曰.
-        parts = self._names.split(text) if self._names else [text]
-        parts[1::2] = [self._tokens[" ".join(name.split())] for name in parts[1::2]]
-        parts[::2] = [" ".join(self._cut(_shorten_runs(part))) for part in parts[::2]]
+        parts = self._names.split(text) if self._tokens else [text]
+        parts[1::2] = map(self._tokens.__getitem__, parts[1::2])
+        parts[::2] = [" ".join(self._words(part)) for part in parts[::2]]
         return " ".join(parts)
 
+    def _words(self, text: str) -> Iterator[str]:
+        start = 0
+        for word in self._lettered.finditer(text):
+            if not _IN_DICTIONARY.fullmatch(word[0]):  # The library would cut café at the é.
+                yield self._segment(text[start : word.start()])
+                yield word[0]
+                start = word.end()
+        yield self._segment(text[start:])
 
-def _shorten_runs(text: str) -> str:
-    if len(text) <= _LONGEST_RUN or max(map(len, _RUN.findall(text)), default=0) < _LONGEST_RUN:
-        return text
-    return _RUN.sub(r"\g<0> ", text)
+    def _segment(self, text: str) -> str:
+        """The dictionary is in simplified characters; the words keep the writer's."""
+        if (
+            len(text) > _LONGEST_RUN
+            and max(map(len, _RUN.findall(text)), default=0) >= _LONGEST_RUN
+        ):
+            text = _RUN.sub(r"\g<0> ", text)
+        simple = _simplified(text)
+        words = self._cut(simple)
+        if simple != text:
+            words = [text[a:b] for a, b in pairwise(accumulate(map(len, words), initial=0))]
+        return " ".join(words)
 
 
-def _name_pattern(names: Iterable[str]) -> re.Pattern[str]:
-    """Matches the longest name. Grouping by first character keeps thousands of names quick."""
-    tails = defaultdict(list)
-    for name in sorted(names, key=len, reverse=True):
-        tail = r"[^\S\n]+".join(map(re.escape, name[1:].split(" ")))
-        tails[name[0]].append(tail + (f"(?!{_LATIN})" if re.match(_LATIN, name[-1]) else ""))
-    branches = [
-        re.escape(first)
-        + (f"(?<!{_LATIN}.)" if re.match(_LATIN, first) else "")
-        + f"(?:{'|'.join(rests)})"
-        for first, rests in tails.items()
-    ]
-    return re.compile(f"({'|'.join(branches)})")
+segmenter = lru_cache(maxsize=2)(Segmenter)
+
+
+def _simplified(text: str) -> str:
+    pattern, table = _traditional()
+    return pattern.sub(lambda run: run[0].translate(table), text)
+
+
+@cache
+def _traditional() -> tuple[re.Pattern[str], Mapping[int, str]]:
+    """One character for one, so that a position means the same in both spellings."""
+    from opencc import OpenCC
+
+    # 乾 is a simplified character too, as in 乾隆.
+    characters = [chr(code) for code in range(0x4E00, 0xA000) if chr(code) != "乾"]
+    simple = OpenCC("t2s").convert(" ".join(characters)).split()
+    table = {ord(a): b for a, b in zip(characters, simple, strict=True) if a != b and len(b) == 1}
+    return re.compile(f"[{''.join(map(chr, table))}]+"), table
 
 
 def import_jieba() -> Any:
@@ -75,60 +112,67 @@ def import_jieba() -> Any:
     return jieba
 
 
-@lru_cache(maxsize=2)
-def _load(
-    library: str, user_words: tuple[tuple[str, int | None], ...]
-) -> Callable[[str], Iterable[str]]:
-    """A private segmenter. A user's word gets at least the frequency that keeps it whole."""
-    if library == "rjieba":
-        import rjieba
+def _dictionary() -> list[str]:
+    """The lines of the dictionary that both libraries use: a word, its count and its tag."""
+    with import_jieba().Tokenizer().get_dict_file() as file:
+        return file.read().decode().splitlines()
 
-        fast = rjieba.Jieba()
-        for word, count in user_words:
-            fast.add_word(word, 0 if count == 0 else max(count or 0, fast.suggest_freq(word)), None)
-        return fast.cut
-    cutter = import_jieba().Tokenizer()
-    # jieba's own start-up is no quicker, logs, and trusts a cache file in the shared temp folder.
-    cutter.FREQ, cutter.total = cutter.gen_pfdict(cutter.get_dict_file())
-    cutter.initialized = True
+
+def _unwanted(user_words: UserWords) -> set[str]:
+    """Words that the user removed, and false names that would swallow a word of the user's."""
+    wanted = {word for word, count in user_words if count != 0}
+    unwanted = {word for word, count in user_words if count == 0}
+    for line in _dictionary() if wanted else ():
+        if line.endswith(" nr"):
+            word, count, _ = line.split()
+            parts = (part for at in range(2, len(word)) for part in (word[:at], word[-at:]))
+            if int(count) < _REAL_NAME_COUNT and not wanted.isdisjoint(parts):
+                unwanted.add(word)
+    return unwanted - wanted
+
+
+def _with_user_words(cutter: Any, user_words: UserWords) -> Cut:
+    """Each gets at least the frequency that keeps it whole."""
     for word, count in user_words:
         if count != 0:
-            cutter.add_word(word, max(count or 0, cutter.suggest_freq(word)))
-        elif word in cutter.FREQ:
-            cutter.FREQ[word] = 0  # add_word would split it for every other jieba user too.
-    cutter.get_DAG = len  # The graph is not needed.
-    cutter.calc = partial(_find_route, cutter.FREQ.get, math.log(cutter.total))
+            cutter.add_word(word, max(count or 0, cutter.suggest_freq(word)), None)
     return cutter.cut
 
 
-def _find_route(
-    frequency: Callable[[str], int | None],
-    log_total: float,
-    clause: str,
-    _graph: object,
-    route: dict[int, tuple[float, int]],
-) -> None:
-    """For each position, the log probability of the best cut from there and its first word's end.
+@lru_cache(maxsize=2)
+def load_rjieba(user_words: UserWords) -> Cut:
+    import rjieba
 
-    jieba first builds a graph of all the words in the clause, then searches it, which takes
-    over half of its time. One pass gives the same route sooner.
-    """
-    size = len(clause)
-    route[size] = (0, 0)
-    scores = [0.0] * (size + 1)
-    for start in range(size - 1, -1, -1):
-        best, last, stop = None, start, start + 1
-        count = frequency(clause[start])
-        while count is not None:  # A count of 0 marks the start of a longer word.
-            if count:
-                score = math.log(count) - log_total + scores[stop]
-                if best is None or score >= best:
-                    best, last = score, stop - 1
-            stop += 1
-            count = frequency(clause[start:stop]) if stop <= size else None
-        scores[start] = best = scores[start + 1] - log_total if best is None else best
-        route[start] = best, last
+    cutter = rjieba.Jieba()
+    for word in _unwanted(user_words):
+        cutter.add_word(word, 0, None)
+    return _with_user_words(cutter, user_words)
 
 
-def drop_punctuation(word: str) -> tuple[str, ...]:
-    return (word,) if word.isalnum() or any(map(str.isalnum, word)) else ()
+@lru_cache(maxsize=2)
+def load_jieba(user_words: UserWords) -> Cut:
+    cutter, log = import_jieba().Tokenizer(), logging.getLogger("jieba")
+    # A private folder, since jieba would trust anybody's cache file in the shared one.
+    with tempfile.TemporaryDirectory(prefix="fastw2v-") as cutter.tmp_dir:
+        if unwanted := _unwanted(user_words):  # del_word would reach jieba's other users too.
+            kept = (line for line in _dictionary() if line.partition(" ")[0] not in unwanted)
+            path = Path(cutter.tmp_dir, "dictionary.txt")
+            path.write_bytes("\n".join(kept).encode())
+            cutter.set_dictionary(str(path))
+        level = log.level
+        log.setLevel(logging.CRITICAL)
+        try:
+            cutter.initialize()
+        finally:
+            log.setLevel(level)
+    return _with_user_words(cutter, user_words)
+
+
+def trim(word: str) -> str:
+    """`word` without the Chinese punctuation around it."""
+    return word.strip('，。！？；：、…—“”‘’「」『』《》（）,!?"')
+
+
+def cleaner(_names: Iterable[str], _stopwords: Collection[str]) -> Callable[[str], Sequence[str]]:
+    """Drops punctuation."""
+    return lambda word: (word,) if word.isalnum() or any(map(str.isalnum, word)) else ()

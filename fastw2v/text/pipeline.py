@@ -1,26 +1,26 @@
 """The text options, resolved: all that is needed to cut new text as the corpus was cut."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from fastw2v._util.options import check_options, check_value
-from fastw2v.corpus.counting import Encoded
-from fastw2v.corpus.rewriting import Joins, file_joins, rewrite
-from fastw2v.text import chinese, english
+from fastw2v.io.inputs import Inputs
+from fastw2v.text import chinese, words
+from fastw2v.text.choosing import choose_tokenizer
+from fastw2v.text.markup import strip_markup
 from fastw2v.text.names import read_names
-from fastw2v.text.options import TEXT_OPTIONS
+from fastw2v.text.options import TEXT_OPTIONS, TokenizerFunction
+from fastw2v.text.rules import Rules, file_joins, join_pairs
+from fastw2v.text.tokenizers import TOKENIZERS, Tokenizer
 from fastw2v.text.wordlists import read_stopwords, read_user_dict
 
 # Stands for a user's function in a saved file, which holds no code.
 CALLABLE = "callable"
-# Starts a token that came in a token list, so that cleaning leaves it alone. No piece of a string
-# can start so, since strings are split at whitespace.
-AS_GIVEN = " "
 FILE_OPTIONS = frozenset({"column", "encoding"})
 
-_READERS: dict[str, Callable[[Any], Any]] = {
+_READERS: dict[str, Callable[..., Any]] = {
     "names": read_names,
     "user_dict": read_user_dict,
     "stopwords": read_stopwords,
@@ -31,11 +31,11 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 class Pipeline:
     """Text options with their files read, and the phrases that were learned."""
 
-    tokenizer: str | Callable[[str], Iterable[str]] = "whitespace"
+    tokenizer: str | TokenizerFunction | None = None  # None until a text has decided it.
     names: dict[str, list[str]] = field(default_factory=dict)
     user_dict: tuple[tuple[str, int | None], ...] = ()
     stopwords: frozenset[str] = frozenset()
-    lemmatize: bool = False
+    lemmatize: bool | str = False
     phrases: int = 0
     column: str | int | None = None
     encoding: str | None = None
@@ -43,6 +43,7 @@ class Pipeline:
     learned: tuple[tuple[tuple[str, str], ...], ...] = ()
     # File options given for an earlier text, which apply only to files that need them.
     inherited: frozenset[str] = field(default=frozenset(), compare=False)
+    _inputs: Inputs = field(default_factory=Inputs, compare=False)  # The files of the lists.
 
     @classmethod
     def from_options(cls, **text_options: Any) -> "Pipeline":
@@ -51,18 +52,20 @@ class Pipeline:
 
     def updated(self, **text_options: Any) -> "Pipeline":
         """This pipeline with the given options replaced."""
-        changes = {
-            name: _READERS.get(name, lambda value: value)(value)
-            for name, value in check_options(text_options, TEXT_OPTIONS).items()
-            if text_options.get(name) is not None
-        }
+        checked = check_options(text_options, TEXT_OPTIONS)
+        changes = {name: checked[name] for name in checked if text_options.get(name) is not None}
         if not changes:
             return self
-        if "column" in changes and not isinstance(changes["column"], str):
-            changes["column"] = int(changes["column"])
+        lists = [name for name in _READERS if name in changes]
+        changes["_inputs"] = Inputs.of(self, *(changes[name] for name in lists))
+        for name in lists:
+            changes[name] = _READERS[name](changes[name])
+        for name, kind in (("column", int), ("lemmatize", bool)):  # NumPy's are not JSON.
+            if not isinstance(changes.get(name, ""), str):
+                changes[name] = kind(changes[name])
         learned = self.learned[: changes.get("phrases", self.phrases)]
         new = replace(self, **changes, learned=learned, inherited=self.inherited - set(changes))
-        if new.user_dict and not new.is_chinese:
+        if new.user_dict and new.tokenizer is not None and not new.is_chinese:
             raise ValueError(
                 "user_dict= is for Chinese segmenters. Pass tokenizer='jieba' or 'rjieba', or keep "
                 "words whole with names=."
@@ -70,19 +73,39 @@ class Pipeline:
         new._spellings  # noqa: B018 (refuses an ambiguous alias before any text is read)
         return new
 
+    def settled(self, sample: str, name: str) -> "Pipeline":
+        """This pipeline, with the tokenizer that `sample` calls for if it has none yet."""
+        if self.tokenizer is not None:
+            return self
+        is_meant = self.user_dict and not sample.isascii()
+        return self.updated(tokenizer="jieba" if is_meant else choose_tokenizer(sample, name))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached rules, which hold functions."""
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}
+
     def __repr__(self) -> str:
         return (
-            f"<Pipeline: tokenizer={self.tokenizer!r}, {len(self.names):,} names, "
+            f"<Pipeline: tokenizer={self.tokenizer_name!r}, {len(self.names):,} names, "
             f"{len(self.stopwords):,} stop words, {sum(map(len, self.learned)):,} phrases>"
         )
 
     @property
+    def tokenizer_name(self) -> str | None:
+        return CALLABLE if callable(self.tokenizer) else self.tokenizer
+
+    @property
+    def built_in(self) -> Tokenizer:
+        """The table's entry. A function's tokens, like those between spaces, need nothing more."""
+        return TOKENIZERS.get(self.tokenizer_name or "", Tokenizer())
+
+    @property
     def is_chinese(self) -> bool:
-        return self.tokenizer in ("jieba", "rjieba")
+        return self.built_in.segmenter is not None
 
     def name_token(self, name: str) -> str:
         """The word that stands for a main name."""
-        return "_".join((english.normalize(name) if self.tokenizer == "english" else name).split())
+        return "_".join(self.built_in.fold(name).split())
 
     @cached_property
     def protected(self) -> frozenset[str]:
@@ -92,7 +115,7 @@ class Pipeline:
     @cached_property
     def _spellings(self) -> dict[str, str]:
         """Each way to write a name, with its token. A main name is never another's alias."""
-        fold = english.normalize if self.tokenizer == "english" else str
+        fold = self.built_in.fold
         mains = {fold(name): self.name_token(name) for name in self.names}
         spellings = {token: token for token in mains.values()} | mains
         for name, aliases in self.names.items():
@@ -101,90 +124,109 @@ class Pipeline:
                 if alias not in mains and spellings.setdefault(alias, token) != token:
                     raise ValueError(
                         f"In names=, {alias!r} is an alias of both {spellings[alias]!r} and "
-                        f"{token!r}. Keep it for one of them, or remove it. (In a file, names "
-                        "that contain spaces need tabs between them, or a tab after them.)"
+                        f"{token!r}. Keep it for one of them, or remove it."
                     )
-        return spellings
+        return {spelling: token for spelling, token in spellings.items() if spelling.strip()}
 
     @cached_property
-    def recipe(self) -> chinese.Recipe:
-        return chinese.Recipe(str(self.tokenizer), self.user_dict, tuple(self._spellings.items()))
-
-    @cached_property
-    def cleaner(self) -> Callable[[str], Sequence[str]] | None:
-        """What turns a piece between spaces into words, if the pieces are not words already."""
-        if self.tokenizer == "english":
-            return english.Cleaner(self._spellings, self._dropped)
-        return chinese.drop_punctuation if self.is_chinese else None
+    def recipe(self) -> chinese.Recipe | None:
+        """What the segmenter is built from, if there is one."""
+        load = self.built_in.segmenter
+        return (
+            chinese.Recipe(load, self.user_dict, tuple(self._spellings.items())) if load else None
+        )
 
     @cached_property
     def _dropped(self) -> frozenset[str]:
-        if self.tokenizer == "english":
-            return self.stopwords | frozenset(map(english.normalize, self.stopwords))
-        return self.stopwords
+        return self.stopwords | frozenset(map(self.built_in.fold, self.stopwords))
 
     @cached_property
-    def _name_joins(self) -> Joins:
+    def rules(self) -> list[Rules]:
+        """The passes that turn the pieces between spaces into the final words."""
+        passes = []
+        clean = None
+        if cleaner := self.built_in.cleaner:
+            clean = cleaner(self._spellings, self._dropped)
+            passes.append(Rules(clean))
+        if self.names or self.stopwords or self.lemmatize:
+            names = self._name_sequences(None if self.is_chinese else clean)
+            passes.append(Rules(self._reduce, file_joins(names)))
+        return passes + [join_pairs(pairs) for pairs in self.learned]
+
+    def _name_sequences(self, clean: words.Clean | None) -> dict[tuple[str, ...], str]:
+        """The tokens that each spelling of a name is cut into, and the name that they make."""
         joined: dict[tuple[str, ...], str] = {}
         possessives = {}
-        clean = self.cleaner if self.tokenizer == "english" else None
         for spelling, token in self._spellings.items():
             joined[spelling,] = token
-            words = spelling.split()
-            if clean and (words := [word for piece in words for word in clean(piece)]):
-                possessives[*words[:-1], words[-1] + "'s"] = token
-            if len(words) > 1 or (words and words[0] not in self._spellings):
-                joined[tuple(words)] = token
-        return file_joins(possessives | joined)
-
-    @cached_property
-    def _phrase_joins(self) -> list[Joins]:
-        return [_join_pairs(pairs) for pairs in self.learned]
+            parts = spelling.split()
+            if clean and (parts := [word for piece in parts for word in clean(piece)]):
+                possessives[*parts[:-1], parts[-1] + "'s"] = token
+            if len(parts) > 1 or (parts and parts[0] not in self._spellings):
+                joined[tuple(parts)] = token
+        return possessives | joined
 
     def _reduce(self, word: str) -> tuple[str, ...]:
         if word in self._dropped or (word.istitle() and word.lower() in self._dropped):
             return ()
-        if self.lemmatize and (word := english.lemma(word)) in self._dropped:
-            return ()
-        return (word,)
+        if self.lemmatize:
+            word = words.lemma(word, self.lemmatize if isinstance(self.lemmatize, str) else "en")
+        return () if word in self._dropped else (word,)
 
-    def finish(self, text: Encoded, threads: int) -> tuple[Encoded, "Pipeline"]:
-        """Turn the pieces between spaces into the final words, learning phrases if asked to."""
-        if clean := self.cleaner:
-            text = rewrite(text, threads, lambda p: (p[1:],) if p[0] == AS_GIVEN else clean(p))
-        if self.names or self.stopwords or self.lemmatize:
-            text = rewrite(text, threads, self._reduce, self._name_joins)
-        for joins in self._phrase_joins:
-            text = rewrite(text, threads, joins=joins)
-        learned = self.learned
-        while len(learned) < self.phrases:
-            from fastw2v.corpus.phrases import find_phrases
-
-            learned += (tuple(find_phrases(text, self.protected, threads)),)
-            text = rewrite(text, threads, joins=_join_pairs(learned[-1]))
-        if learned is self.learned and self.inherited == FILE_OPTIONS:
-            return text, self
-        return text, replace(self, learned=learned, inherited=FILE_OPTIONS)
+    def call(self, text: str) -> list[str]:
+        """The tokens that the user's function makes of `text`."""
+        if not callable(self.tokenizer):
+            raise ValueError(
+                "The text was first cut by a function of yours, which a saved file cannot hold. "
+                "Pass it again as tokenizer=, or pass token lists."
+            )
+        tokens = self.tokenizer(text) if text.strip() else []
+        if isinstance(tokens, str | bytes) or not isinstance(tokens, Iterable):
+            raise TypeError(
+                f"The tokenizer returned {type(tokens).__name__} ({tokens!r:.60}). It must return "
+                "a list of strings."
+            )
+        # Segmenters return the spaces between words as tokens.
+        return [token for token in tokens if not isinstance(token, str) or token.strip()]
 
     def tokenize(self, text: str) -> list[str]:
         """The tokens that training would see for `text`."""
-        from fastw2v.corpus.reading import read
-        from fastw2v.corpus.sources import Items
-
         if not isinstance(text, str):
             raise TypeError(
                 f"tokenize takes one string, not {type(text).__name__}. For files and lists of "
                 "texts, iterate over fastw2v.Corpus(source)."
             )
-        if self.column is not None and "column" not in self.inherited:
-            return replace(self, column=None).tokenize(text)
-        encoded, _ = read(Items([text], "the text"), self, threads=1, check=False)
-        return [encoded.words[index] for index in encoded.ids.tolist()]
+        if self.tokenizer is None:
+            return self.settled(text, "The text").tokenize(text)
+        if self.tokenizer_name == CALLABLE:
+            return self._rewrite(self.call(text))
+        if self.built_in.cleaner:
+            text = strip_markup(text)
+        if self.recipe:
+            text = chinese.segmenter(self.recipe)(text)
+        return self._rewrite(text.replace("\ufeff", " ").split())
+
+    def token_for(self, typed: str) -> str:
+        """The token for one word or name as a user types it. No segmenter or function is run."""
+        typed = " ".join(self.built_in.fold(typed).split())
+        if self.is_chinese:
+            typed = self._spellings.get(typed) or chinese.trim(typed)
+        return self._spellings.get(typed) or "_".join(self._unstopped._rewrite(typed.split()))
+
+    @cached_property
+    def _unstopped(self) -> "Pipeline":
+        """So that "not good" does not find "good"."""
+        return replace(self, stopwords=frozenset())
+
+    def _rewrite(self, tokens: list[str]) -> list[str]:
+        for rules in self.rules:
+            tokens = rules.apply(tokens)
+        return tokens
 
     def to_json(self) -> dict[str, Any]:
         """Plain data for a saved file. A function is recorded only as having been used."""
         return {
-            "tokenizer": CALLABLE if callable(self.tokenizer) else self.tokenizer,
+            "tokenizer": self.tokenizer_name,
             "names": {name: list(aliases) for name, aliases in self.names.items()},
             "user_dict": [list(entry) for entry in self.user_dict],
             "stopwords": sorted(self.stopwords),
@@ -200,7 +242,7 @@ class Pipeline:
         """The inverse of `to_json`. Anything else is a ValueError, and no file is opened."""
         if not isinstance(data, dict) or not set(data) <= {*TEXT_OPTIONS, "learned"}:
             raise ValueError("The saved text options are malformed.")
-        data = cls().to_json() | data
+        data = cls("whitespace").to_json() | data
         for name in ("tokenizer", "lemmatize", "phrases", "column", "encoding"):
             is_unset = name in FILE_OPTIONS and data[name] is None
             if not is_unset and (name, data[name]) != ("tokenizer", CALLABLE):
@@ -215,10 +257,6 @@ class Pipeline:
         data["stopwords"] = frozenset(data["stopwords"])
         data["learned"] = tuple(tuple(map(tuple, pairs)) for pairs in data["learned"])
         return cls(**data, inherited=FILE_OPTIONS)
-
-
-def _join_pairs(pairs: Iterable[tuple[str, str]]) -> Joins:
-    return file_joins({pair: "_".join(pair) for pair in pairs})
 
 
 def _is_list(value: Any, is_item: Callable[[Any], bool] = lambda v: isinstance(v, str)) -> bool:
@@ -240,26 +278,3 @@ _SAVED_LISTS: dict[str, Callable[[Any], bool]] = {
         v, lambda pairs: _is_list(pairs, lambda pair: _is_list(pair) and len(pair) == 2)
     ),
 }
-
-
-def tokenize(text: str, **text_options: Any) -> list[str]:
-    """Show the tokens that training would see.
-
-    Parameters
-    ----------
-    text : str
-        One text. It is never taken for a path.
-    **text_options
-        As for `Corpus`. With `phrases`, they are learned from this text alone; `Model.tokenize`
-        applies those that a model learned.
-
-    Returns
-    -------
-    list of str
-
-    Examples
-    --------
-    >>> tokenize("It's a cat-like café!", tokenizer="english")
-    ['it', 'is', 'a', 'cat-like', 'café']
-    """
-    return Pipeline.from_options(**text_options).tokenize(text)

@@ -1,70 +1,115 @@
-"""Rejoining the paragraphs of a Chinese text that was broken into lines of a fixed width."""
+"""Rejoining the paragraphs of a text that was broken into lines of a fixed width."""
 
-from collections import Counter
+import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
+from typing import NamedTuple
 
-MIN_WRAP_CHARACTERS = 30
-_MAX_WRAP_CHARACTERS = 1_000
-_SAMPLE_LINES = 2_000
-# Lines break this many characters early or late, to keep punctuation off the start of the next.
+from fastw2v.text.characters import HAN, KANA
+
+_MARGINS = range(30, 201)
+_SAMPLE_CHARACTERS = 1 << 17
+# Lines break this many characters early, to keep punctuation off the start of the next.
 _SLACK = 2
-_CLOSING = tuple("。！？…”’」』）】》；.!?\"')~～")
+_CLOSING = frozenset("。！？…”’」』）】》；：.!?:\"')»“~～।؟")
+_UNSPACED = f"{HAN}{KANA}\u3001-\u303f\uff01-\uff60"
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
+_FIRST_WORD = re.compile(rf"\s*+([^\s{_UNSPACED}]*)")
 
 
-def _columns(line: str) -> float:
+def _columns(line: str) -> int:
     """A Latin letter is half as wide as a Chinese character, in GB18030 as on the screen."""
-    return len(line.encode("gb18030", "replace")) / 2
+    return len(line.encode("gb18030", "replace")) // 2
 
 
-def _full_line_test(head: str) -> Callable[[str], bool] | None:
-    """If the text is wrapped, a test for the lines that reach the margin."""
-    lines = [line.rstrip() for line in head.split("\n", _SAMPLE_LINES)[:-1] if line.strip()]
-    if len(set(lines)) < 3:
+class _Layout(NamedTuple):
+    measure: Callable[[str], int]
+    margin: int
+    is_double_spaced: bool = False
+
+    def is_full(self, line: str, following: str) -> bool:
+        """Whether the first word of the following line would not have fitted on `line`."""
+        word = _FIRST_WORD.findall(following[: self.margin])[0]
+        room = self.margin - self.measure(f"{line} {word}")
+        return room < (0 if word else _SLACK)
+
+    def runs_on(self, line: str, following: str) -> bool:
+        """Whether two lines that are not blank belong to one paragraph."""
+        is_indented = following[0].isspace() and _indent(following) > _indent(line)
+        if line[-1] in _CLOSING:
+            return not is_indented and self.is_full(line, following)
+        # People wrap by hand too, so inside a sentence it is enough to come near the margin.
+        is_long = not is_indented and 4 * self.measure(line) > 3 * self.margin
+        return is_long or self.is_full(line, following)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _find_layout(head: str) -> _Layout | None:
+    """A text is wrapped if many lines stop in mid-sentence at one margin, and paragraphs end."""
+    lines = [line.rstrip() for line in head[:_SAMPLE_CHARACTERS].split("\n")]
+    written = [(number, line) for number, line in enumerate(lines) if line]
+    pairs = [(line, after, to - at - 1) for (at, line), (to, after) in pairwise(written)]
+    broken = [pair for pair in pairs if pair[0][-1] not in _CLOSING]
+    if len(broken) < 2 or 4 * len(broken) < len(pairs):
         return None
-    measure: Callable[[str], float]
-    for measure in (_columns, len):
-        widths = [measure(line) for line in lines]
-        margin = Counter(widths).most_common(1)[0][0]
-        running_on = sum(
-            abs(width - margin) <= _SLACK and not line.endswith((*_CLOSING, "，"))
-            for line, width in zip(lines, widths, strict=True)
+    is_double_spaced = 10 * sum(blanks > 0 for *_, blanks in broken) > 9 * len(broken)
+    for measure in (_columns, len) if _IS_UNSPACED("".join(lines)) else (len,):
+        widths = sorted(measure(line) for line, *_ in broken)
+        layout = _Layout(measure, widths[len(widths) * 9 // 10], is_double_spaced)
+        if layout.margin not in _MARGINS:
+            continue
+        near = layout._replace(margin=layout.margin * 19 // 20)
+        full = sum(near.is_full(line, after) for line, after, _ in broken)
+        # Separate texts of one length reach a margin too, but have no paragraphs to end.
+        ends = sum(
+            blanks > is_double_spaced or (line[-1] in _CLOSING and not layout.runs_on(line, after))
+            for line, after, blanks in pairs
+            if blanks > is_double_spaced or not near.is_full(line, after)
         )
-        is_shared = (
-            3 * widths.count(margin) > len(lines) > 10 * sum(w > margin + _SLACK for w in widths)
-        )
-        if (
-            is_shared
-            and 2 * running_on > len(lines)
-            and MIN_WRAP_CHARACTERS <= margin <= _MAX_WRAP_CHARACTERS
-        ):
-            return lambda line: abs(measure(line) - margin) <= _SLACK
+        if 5 * full > 3 * len(broken) and 100 * ends > len(pairs):
+            return layout
     return None
 
 
 def unwrap(chunks: Iterable[str]) -> Iterator[str]:
-    """The text with its wrapped lines joined, or unchanged if it is not wrapped."""
-    chunks = iter(chunks)
-    head = next(chunks, "")
-    is_full = _full_line_test(head)
-    if is_full is None:
-        yield from chain([head], chunks)
-        return
+    """The text with each paragraph on one line, or unchanged if it is not wrapped."""
+    chunks, head = iter(chunks), ""
+    while len(head) < _SAMPLE_CHARACTERS and (chunk := next(chunks, None)) is not None:
+        head += chunk
+    layout, chunks = _find_layout(head), chain([head], chunks)
+    yield from _join_lines(chunks, layout) if layout else chunks
+
+
+def _join_lines(chunks: Iterable[str], layout: _Layout) -> Iterator[str]:
     previous = rest = ""
-    for chunk in chain([head], chunks, ["\n"]):
+    blanks = 0
+    runs_on, spacing = layout.runs_on, int(layout.is_double_spaced)
+    for chunk in chain(chunks, ["\n"]):
         *lines, rest = (rest + chunk).split("\n")
-        out = []
+        out: list[str] = []
         for line in map(str.rstrip, lines):
-            if not line and not previous.endswith(_CLOSING):
-                continue  # Double spacing, or a page break inside a sentence.
-            is_new_paragraph = line[:1].isspace() and previous.endswith(_CLOSING)
-            if not line or is_new_paragraph or not is_full(previous):
-                out.append("\n")
-            elif previous[-1].isascii() and line.lstrip()[0].isascii():
-                out.append(" ")
-            out.append(line.lstrip())
-            previous = line
-        if len(rest) > _MAX_WRAP_CHARACTERS * 4:  # Part of an endless line: do not let it pile up.
-            out += ["\n" if previous else "", rest]
-            previous, rest = "", ""
+            if not line:
+                blanks += 1
+                continue
+            if blanks > spacing or not previous or not runs_on(previous, line):
+                out.append("\n" if previous else "")
+                out.append(line)
+            else:
+                out.append(_joint(previous, text := line.lstrip()))
+                out.append(text)
+            previous, blanks = line, 0
+        if len(rest) > _SAMPLE_CHARACTERS:  # Part of an endless line: do not let it pile up.
+            out += ["\n" if previous else "", rest[:-1].rstrip()]
+            previous, rest = "", rest[len(out[-1]) :][-2:]
         yield "".join(out)
+
+
+def _joint(before: str, after: str) -> str:
+    """A line end stands for a space, but not in Chinese nor after a word's hyphen."""
+    last = before[-1]
+    if last == "-":
+        return "" if before[-2:-1].isalpha() else " "
+    return "" if max(last, after[0]) > "\u2e7f" and _IS_UNSPACED(last + after[0]) else " "

@@ -111,7 +111,7 @@ def test_other_lines_are_never_joined(tmp_path, lines):
 
 def test_user_dict_needs_a_segmenter():
     with pytest.raises(ValueError, match="tokenizer='jieba'"):
-        tokenize("a", user_dict=["云南"])
+        tokenize("云南", tokenizer="words", user_dict=["云南"])
 
 
 @pytest.mark.parametrize("space", ["\t", "\u3000", "\x85", "  "])

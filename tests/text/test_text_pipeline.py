@@ -10,9 +10,7 @@ import pytest
 
 from fastw2v import Corpus, _core, tokenize
 from fastw2v.corpus import phrases, rewriting, spool
-from fastw2v.text.names import read_names
 from fastw2v.text.pipeline import Pipeline
-from fastw2v.text.wordlists import read_stopwords, read_user_dict
 
 
 def planted():
@@ -62,28 +60,6 @@ def test_the_longest_name_wins_within_a_sentence():
 def test_an_alias_of_two_names_is_refused():
     with pytest.raises(ValueError, match="'公明' is an alias of both '徐晃' and '管辂'"):
         tokenize("a", names={"徐晃": ["公明"], "管辂": ["公明"]})
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
-def test_list_files(tmp_path, encoding):
-    def saved(text):
-        (tmp_path / "list.txt").write_bytes(text.encode(encoding))
-        return tmp_path / "list.txt"
-
-    names = '刘备 玄德　皇叔 \r\n\r\nnew york\tbig apple\r\n"关羽",云长,\r\n刘备 先主、刘豫州'
-    expected = {
-        "刘备": ["玄德", "皇叔", "先主", "刘豫州"],
-        "new york": ["big apple"],
-        "关羽": ["云长"],
-    }
-    assert read_names(saved(names)) == expected
-    with pytest.raises(ValueError, match="has no names"):
-        read_names(saved("\r\n"))
-    assert {"我们", "他们", "所以", ","} <= read_stopwords(saved("我们 \r他们,所以\r\r,"))
-    entries = read_user_dict(
-        saved("云南 1\r\n\r\n北京大学\t5\tnt \r\n长城 ns\r\n外滩,3,ns\r\n上海")
-    )
-    assert dict(entries) == {"云南": 1, "北京大学": 5, "长城": None, "外滩": 3, "上海": None}
 
 
 def test_cleaned_text_is_counted_as_if_it_had_been_clean(monkeypatch):

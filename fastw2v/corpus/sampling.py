@@ -1,0 +1,47 @@
+"""Looking at the start of a source, to choose its tokenizer."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, islice, tee
+
+from fastw2v.corpus.parts import Prose, open_parts
+from fastw2v.corpus.sources import File, Items
+from fastw2v.text.pipeline import Pipeline
+
+SAMPLE_CHARACTERS = 1 << 17
+_SAMPLED_FILES = 16
+
+
+def sample_files(files: list[File], pipeline: Pipeline) -> str:
+    """The starts of files from all over the list, so that one README does not decide."""
+    files = [
+        file for file in files if isinstance(file.content, str) and os.path.isfile(file.content)
+    ]
+    chosen = files[:: len(files) // _SAMPLED_FILES + 1]
+    with closing(open_parts(chosen, pipeline)) as parts:
+        texts = [peek(part)[0] for part in parts]
+    # Each file has a say in proportion to its size.
+    sizes = [os.path.getsize(str(file.content)) for file in chosen]
+    shares = [SAMPLE_CHARACTERS * size // max(1, sum(sizes)) for size in sizes]
+    return "\n".join(text[:share] for text, share in zip(texts, shares, strict=False))
+
+
+def peek(part: Prose | Items) -> tuple[str, Prose | Items]:
+    """The start of `part`, and a part that still has all of it."""
+    if isinstance(part, Prose):
+        ours, theirs = tee(part.blocks)
+        with warnings.catch_warnings(action="ignore"):  # Reading reports stray bytes itself.
+            text = next(part._replace(blocks=ours).text(), "")
+        return text[:SAMPLE_CHARACTERS], part._replace(blocks=theirs)
+    items: Iterator[object] = iter(part.items)
+    seen, size = [], 0
+    for item in islice(items, SAMPLE_CHARACTERS):
+        seen.append(item)
+        size += len(item) if isinstance(item, str) else 0
+        # A generator may refill its token list, so none is held while the next is asked for.
+        if size > SAMPLE_CHARACTERS or (not isinstance(item, str) and hasattr(item, "__iter__")):
+            break
+    text = "\n".join(item[:SAMPLE_CHARACTERS] for item in seen if isinstance(item, str))
+    return text, part._replace(items=chain(seen, items))

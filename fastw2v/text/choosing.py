@@ -1,0 +1,90 @@
+"""The default tokenizer: what a sample of the text shows it to be."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from fastw2v.text.characters import HAN, KANA, SOUTHEAST_ASIAN
+from fastw2v.text.markup import strip_markup
+
+_CJK = f"[{HAN}{KANA}]"
+_CLAUSE = re.compile(
+    rf"{_CJK}{{4}}[，。！？；]|{_CJK}{{2}}[，。！？；：、,][“「]?{_CJK}|[{SOUTHEAST_ASIAN}]{{20}}"
+)
+_LONG_RUN = re.compile(rf"{_CJK}{{7}}")
+_NOT_CHINESE = re.compile(f"[{KANA}{SOUTHEAST_ASIAN}]")
+
+_OPENING, _CLOSING = "\"'“‘„«»([¿¡_*", "\"'”’“»«)]_*"
+_STOPS = ".,;:!?…।॥،؛؟۔։።"
+# Below this many different pieces, a word is not expected to occur both with and without a stop.
+_FEW_PIECES = 300
+# A novel has over 20%. Tokens have a few by chance, such as "no." beside "no".
+_PROSE_SHARE = 0.04
+
+
+def choose_tokenizer(sample: str, name: str) -> str:
+    """The name "jieba" for raw Chinese, "words" for other prose, and "whitespace" for tokens."""
+    pieces = strip_markup(sample).split()
+    if clauses := unsegmented(pieces):
+        if not _is_chinese(clauses):
+            raise needs_segmenter(clauses, name)
+        return "jieba"
+    return (
+        "words" if _is_prose(Counter(pieces), has_capitals=not sample.islower()) else "whitespace"
+    )
+
+
+def _is_prose(counts: Counter[str], has_capitals: bool) -> bool:
+    """Whether many entries are a word with sentence punctuation stuck to it."""
+    is_short = has_capitals and len(counts) < _FEW_PIECES
+    entries = tokens = 0
+    for piece, count in counts.items():
+        if piece.isalnum():
+            continue
+        stopped = piece.rstrip(_CLOSING)
+        word = stopped.rstrip(_STOPS + _CLOSING).lstrip(_OPENING)
+        if not word or stopped[-1] not in _STOPS:
+            continue
+        # A full stop may be part of a token, as in "inc."; a comma after a word hardly is.
+        is_written = not word[-1].isdigit() and "_" not in word
+        if word in counts or (is_written and (is_short or stopped[-1] == ",")):
+            entries, tokens = entries + 1, tokens + count
+    # Whoever cut a text into tokens set its punctuation apart, or removed it.
+    apart = sum(counts[stop] for stop in ".,。，")
+    return entries > _PROSE_SHARE * len(counts) and tokens > apart
+
+
+def unsegmented(pieces: Sequence[str]) -> list[str]:
+    """The pieces that are whole clauses, if they make up much of the text."""
+    candidates = [piece for piece in pieces if not piece.isascii()]
+    clauses = list(filter(_CLAUSE.search, candidates))
+    if 3 * _size(clauses) > _size(pieces):
+        return clauses
+    runs = list(filter(_LONG_RUN.search, candidates))
+    return runs if 2 * len(runs) > len(pieces) else []
+
+
+def _size(pieces: Sequence[str]) -> int:
+    """In bytes, because a Chinese character says as much as several letters."""
+    return len("".join(pieces).encode(errors="replace"))
+
+
+def _is_chinese(clauses: Sequence[str]) -> bool:
+    text = "".join(clauses)
+    return 10 * len(_NOT_CHINESE.findall(text)) < len(text)
+
+
+def segmenter_advice(clauses: Sequence[str]) -> str:
+    if _is_chinese(clauses):
+        return "Pass tokenizer='jieba' (or the faster 'rjieba') to have Chinese cut into words."
+    return (
+        "Pass a function that cuts this language into words as tokenizer=, such as one from "
+        "fugashi for Japanese or from PyThaiNLP for Thai."
+    )
+
+
+def needs_segmenter(clauses: Sequence[str], name: str) -> ValueError:
+    return ValueError(
+        f"{name} looks unsegmented: split at spaces, it has words such as {clauses[0][:30]!r}. "
+        f"{segmenter_advice(clauses)} If these are the words you want, pass token lists."
+    )

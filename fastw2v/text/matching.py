@@ -1,0 +1,29 @@
+"""A pattern for any of many strings."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+
+def any_of(strings: Iterable[str], letter: str) -> str:
+    """A regular expression for the longest of `strings` that does not cut a run of `letter`s.
+
+    Strings share the test of their common start, so matching does not slow with their number.
+    """
+    is_letter = re.compile(letter).match
+
+    def rest(group: list[str], done: int) -> str:
+        at = done
+        while at < len(group[0]) and group[0][at] == group[-1][at]:
+            at += 1
+        shared = group[0][:at]
+        longer = groupby((string for string in group if len(string) > at), lambda s: s[at])
+        branches = [rest(list(strings), at) for _, strings in longer]
+        if group[0] == shared:
+            branches.append(f"(?!{letter})" if is_letter(shared[-1]) else "")
+        return re.escape(shared[done:]) + f"(?:{'|'.join(branches)})"
+
+    return "|".join(
+        re.escape(first) + (f"(?<!{letter}.)" if is_letter(first) else "") + rest(list(group), 1)
+        for first, group in groupby(sorted(set(strings)), lambda string: string[0])
+    )
