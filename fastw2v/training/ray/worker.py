@@ -15,10 +15,6 @@ from fastw2v.training.word2vec.trainer import Trainer, rate_at
 from fastw2v.vectors.settings import Settings
 
 
-class StateLostError(Exception):
-    """The worker is a replacement, and has not been given the model yet."""
-
-
 class Round(NamedTuple):
     """A stretch of an epoch, from one share of it to another."""
 
@@ -41,12 +37,11 @@ class Start(NamedTuple):
 
 
 class Worker:
-    """A Ray actor. Ray restarts one that dies, empty; `begin` then brings it up to date."""
+    """A Ray actor. `begin` brings it up to date, at the start and after any loss."""
 
     def __init__(self, threads: int) -> None:
         self._threads = threads
         self._text: Encoded | None = None
-        self._trainer: Trainer | None = None
 
     def ready(self) -> None:
         """Returns once the worker has a place."""
@@ -69,7 +64,7 @@ class Worker:
         text: Any = self._text
         rows_by_id = np.empty_like(rows)
         rows_by_id[text.first_seen] = rows
-        if self._trainer is None:
+        if not hasattr(self, "_trainer"):
             require_memory(
                 3 * sum(matrix.nbytes for matrix in start.weights.values()),
                 "On a Ray worker, the model with its last merged state and its changes",
@@ -86,8 +81,7 @@ class Worker:
 
     def train(self, stretch: Round, *merged: Update) -> list[Any]:
         """Take the last round's rows and train. Gives a report, then the rows for each merger."""
-        if (trainer := self._trainer) is None:
-            raise StateLostError
+        trainer = self._trainer
         for update in merged:
             apply(update, self._base, self._replica)
         order, seed = trainer.shuffle((*stretch.seed, self._number))
@@ -105,7 +99,5 @@ class Worker:
 
     def merge(self, stretch: Round, *sent: Update) -> Update:
         """Merge this worker's part of the rows."""
-        if self._trainer is None:
-            raise StateLostError
         rate = sum(stretch.rates(self._trainer.settings)) / 2 * (stretch.stop - stretch.start)
         return self._merger.merge(sent, self._base, self._replica, rate)

@@ -4,6 +4,7 @@ import os
 import runpy
 import subprocess
 import sys
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 
 import fastw2v
-from fastw2v.training.ray import driver
+from fastw2v.training.ray import actors
 
 pytestmark = pytest.mark.skipif(
     not find_spec("ray") or sys.platform != "linux", reason="needs Ray, on Linux"
@@ -56,20 +57,53 @@ def test_one_file_is_shared_out(undisturbed):
 
 
 def test_killed_workers_change_nothing(ray, path, undisturbed, monkeypatch, caplog):
-    wait, waits = driver.Cluster._wait, []
+    wait, waits, kills = actors.Actors.wait, [], {1: [0], 12: [1], 24: [0, 1]}
 
-    def kill_then_wait(cluster, *results):
+    def kill_then_wait(team, *results, **options):
         waits.append(1)
-        # One while counting, one in a round, and later both at once.
-        for number in {1: [0], 7: [1], 16: [0, 1]}.get(len(waits), []):
-            ray.kill(cluster._workers[number], no_restart=False)
-        wait(cluster, *results)
+        # One while starting, one in a round, and later both at once.
+        for number in kills.pop(len(waits), []):
+            ray.kill(team.workers[number])
+        wait(team, *results, **options)
 
-    monkeypatch.setattr(driver.Cluster, "_wait", kill_then_wait)
+    monkeypatch.setattr(actors.Actors, "wait", kill_then_wait)
     model = fastw2v.train(path, **RUN)
     assert_is_whole(model)
     assert np.array_equal(model.vectors, undisturbed.vectors)
-    assert "done again" in caplog.text
+    assert not kills
+    assert caplog.text.count("done again") >= 3
+
+
+def test_a_workers_own_error_is_shown(path, monkeypatch):
+    class Unfit(actors.Worker):
+        def __init__(self, threads):
+            raise ImportError("No module named 'otter'")
+
+    monkeypatch.setattr(actors, "Worker", Unfit)
+    with pytest.raises(OSError, match=r"(?s)could not start.*No module named 'otter'"):
+        fastw2v.train(path, **RUN)
+
+
+def test_only_a_lack_of_cpus_is_blamed_on_other_jobs(ray, path, monkeypatch):
+    class Slow(actors.Worker):
+        def __init__(self, threads):
+            time.sleep(3)
+            super().__init__(threads)
+
+    def wait_for_free(cpus):
+        while ray.available_resources().get("CPU", 0) != cpus:
+            time.sleep(0.05)
+
+    monkeypatch.setattr(actors, "FREE_CPU_SECONDS", 0)
+    monkeypatch.setattr(actors, "Worker", Slow)
+    wait_for_free(3)
+    assert_is_whole(fastw2v.train(path, **RUN))
+    wait_for_free(3)
+    other_job = ray.remote(num_cpus=2)(Slow).remote(1)
+    wait_for_free(1)
+    with pytest.raises(TimeoutError, match="need 2 CPUs, but other jobs have left only 1"):
+        fastw2v.train(path, **RUN)
+    ray.kill(other_job)
 
 
 def test_a_checkpoint_resumes(path, undisturbed, tmp_path):
