@@ -64,12 +64,15 @@ def cosines_with(query: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     def fill(rows: slice) -> None:
         _core.find_cosines(kernel, matrix[rows], query, cosines[rows])
 
-    if (parts := matrix.size // _NUMBERS_PER_THREAD) < 2:
+    if (parts := matrix.size // _NUMBERS_PER_THREAD) < 3:
         fill(slice(None))
         return cosines
-    own, *others = row_blocks(matrix, matrix.size // min(parts, usable_cores()) + matrix.shape[1])
+    # This thread takes more than its share, so that it need not sleep until the others are done.
+    lead = 2 * _NUMBERS_PER_THREAD // matrix.shape[1]
+    step = (len(matrix) - lead) // min(parts - 1, usable_cores()) + 1
+    others = [slice(start, start + step) for start in range(lead + step, len(matrix), step)]
     jobs = [_HELPERS.submit(fill, rows) for rows in others]
-    fill(own)
+    fill(slice(lead + step))
     for job, rows in zip(jobs, others, strict=True):
         if job.cancel():  # No thread has come for it, and after a fork none will.
             fill(rows)
