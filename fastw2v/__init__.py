@@ -9,8 +9,14 @@ __version__ = "0.1.0"
 _HOMES = {
     "Clusters": "analysis.cluster",
     "Corpus": "corpus.corpus",
+    "Epoch": "vectors.run_options",
     "Evaluation": "analysis.evaluate",
+    "GloveVectors": "vectors.count_models",
+    "LsaVectors": "vectors.count_models",
     "Model": "vectors.model",
+    "Pipeline": "text.pipeline",
+    "Settings": "vectors.settings",
+    "TrainedVectors": "vectors.model",
     "Vectors": "vectors.vectors",
     "cluster": "analysis.cluster",
     "cooccurrence": "training.counts.cooccurrence",
@@ -38,8 +44,9 @@ if TYPE_CHECKING:
     from fastw2v.analysis.plot.plot import plot_loss as plot_loss
     from fastw2v.analysis.projector import export_projector as export_projector
     from fastw2v.corpus.corpus import Corpus as Corpus
-    from fastw2v.formats.loading import load as load
     from fastw2v.corpus.corpus import tokenize as tokenize
+    from fastw2v.formats.loading import load as load
+    from fastw2v.text.pipeline import Pipeline as Pipeline
     from fastw2v.training.counts.cooccurrence import cooccurrence as cooccurrence
     from fastw2v.training.counts.glove import train_glove as train_glove
     from fastw2v.training.counts.lsa import train_lsa as train_lsa
@@ -47,7 +54,12 @@ if TYPE_CHECKING:
     from fastw2v.training.kernels import kernels as kernels
     from fastw2v.training.kernels import use_kernel as use_kernel
     from fastw2v.training.word2vec.train import train as train
+    from fastw2v.vectors.count_models import GloveVectors as GloveVectors
+    from fastw2v.vectors.count_models import LsaVectors as LsaVectors
     from fastw2v.vectors.model import Model as Model
+    from fastw2v.vectors.model import TrainedVectors as TrainedVectors
+    from fastw2v.vectors.run_options import Epoch as Epoch
+    from fastw2v.vectors.settings import Settings as Settings
     from fastw2v.vectors.vectors import Vectors as Vectors
 
 

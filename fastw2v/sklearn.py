@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
 from itertools import repeat
-from typing import Any, Self
+from typing import Any, Literal, Self, Unpack
 
 import numpy as np
 from scipy import sparse
@@ -12,22 +11,33 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from fastw2v._util.limits import require_memory
-from fastw2v._util.options import FLAG, check_options, check_value, choice
-from fastw2v.analysis.selection import as_vectors, listed, pipeline_of
+from fastw2v._util.options import (
+    FLAG,
+    check_options,
+    check_value,
+    choice,
+    spell_out_options,
+    table_of,
+)
+from fastw2v.analysis.selection import listed
 from fastw2v.corpus import checks
 from fastw2v.corpus.corpus import Corpus
 from fastw2v.corpus.sources import Items
-from fastw2v.text.options import TEXT_OPTIONS
+from fastw2v.formats.accepting import VectorsLike, as_vectors
+from fastw2v.text.options import CuttingOptions
 from fastw2v.text.pipeline import Pipeline
 from fastw2v.training.word2vec.train import train
 from fastw2v.vectors.search import unit_rows
-from fastw2v.vectors.settings import SETTINGS
+from fastw2v.vectors.settings import SETTINGS, Word2VecSettings
 
 # Adding up more words than this one by one would show float32's rounding.
 _LONGEST_PLAIN_SUM = 10_000
 
 
-@dataclass(repr=False, eq=False)
+class _Options(Word2VecSettings, CuttingOptions):
+    """The parameters that are passed on to `train`."""
+
+
 class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Turn each text into the mean of its words' vectors.
 
@@ -45,8 +55,8 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         Scale each row to length 1.
     threads : int, optional
         By default, one for each core. Training repeats exactly with 1.
-    **settings, **text_options
-        Those of `fastw2v.train`, each a parameter that a search can tune. None is the default.
+    **options
+        The settings and text options of `fastw2v.train`, each a parameter that a search can tune.
 
     Attributes
     ----------
@@ -63,35 +73,22 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     [[0.5, 0.5], [0.0, 0.0]]
     """
 
-    vectors: Any = None
-    _: KW_ONLY
-    weighting: str = "mean"
-    normalize: bool = False
-    threads: int | None = None
-
-    vector_size: int | None = None
-    window: int | None = None
-    min_count: int | None = None
-    max_final_vocab: int | None = None
-    sg: int | None = None
-    hs: int | None = None
-    negative: int | None = None
-    softmax: bool | None = None
-    ns_exponent: float | None = None
-    cbow_mean: int | None = None
-    shrink_windows: bool | None = None
-    sample: float | None = None
-    alpha: float | None = None
-    min_alpha: float | None = None
-    epochs: int | None = None
-    seed: int | None = None
-
-    tokenizer: Any = None
-    names: Any = None
-    user_dict: Any = None
-    stopwords: Any = None
-    lemmatize: bool | None = None
-    phrases: int | None = None
+    @spell_out_options  # scikit-learn finds the parameters in the signature.
+    def __init__(
+        self,
+        vectors: VectorsLike | None = None,
+        *,
+        weighting: Literal["mean", "tfidf"] = "mean",
+        normalize: bool = False,
+        threads: int | None = None,
+        **options: Unpack[_Options],
+    ) -> None:
+        self.vectors, self.weighting = vectors, weighting
+        self.normalize, self.threads = normalize, threads
+        names = table_of(_Options)
+        # Only the names: scikit-learn wants values checked by `fit`.
+        check_options(dict.fromkeys(options), names)
+        self.__dict__.update(dict.fromkeys(names) | options)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train the vectors unless they were given, and learn the weights. `y` is not used."""
@@ -110,7 +107,7 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     def _fit(self, texts: Any) -> Corpus:
         check_value("weighting", self.weighting, choice("mean", "tfidf"))
         check_value("normalize", self.normalize, FLAG)
-        settings, text_options = self._given(SETTINGS), self._given(TEXT_OPTIONS)
+        settings, text_options = self._given(SETTINGS), self._given(table_of(CuttingOptions))
         source = _as_source(texts)
         if self.vectors is None:
             check_options(settings, SETTINGS)
@@ -123,7 +120,7 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
             )
         else:
             vectors = as_vectors(self.vectors)
-            pipeline = pipeline_of(vectors).updated(**text_options)
+            pipeline = getattr(vectors, "pipeline", Pipeline()).updated(**text_options)
             corpus = Corpus.read(source, pipeline, self.threads, check=False)
             _check_overlap(corpus, vectors)
             self.vectors_ = vectors
@@ -133,7 +130,7 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         return corpus
 
     def _given(self, table: Iterable[str]) -> dict[str, Any]:
-        return {name: value for name in table if (value := getattr(self, name, None)) is not None}
+        return {name: value for name in table if (value := getattr(self, name)) is not None}
 
     def _rows(self, corpus: Corpus) -> np.ndarray:
         """The row of each of the corpus's words, or -1."""

@@ -58,9 +58,7 @@ def spell_out_options(function: Function) -> Function:
         inspect.Parameter(name, options.KEYWORD_ONLY, default=None, annotation=get_args(hint)[0])
         for name, hint in declared.__annotations__.items()
     ]
-    vars(function).update(
-        __signature__=signature.replace(parameters=named), options=table_of(declared)
-    )
+    vars(function)["__signature__"] = signature.replace(parameters=named)
     return function
 
 

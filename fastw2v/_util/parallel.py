@@ -54,7 +54,6 @@ def ordered_map(
     function: Callable[[Job], Result],
     jobs: Iterable[Job],
     threads: int,
-    interrupt: Callable[[], None] | None = None,
 ) -> Generator[Result, None, None]:
     """`map_on_threads` for short jobs, which starts no thread for one job or one core."""
     jobs, workers = iter(jobs), worker_count(threads)
@@ -64,7 +63,7 @@ def ordered_map(
     else:
         # Taken out of the list, so that it does not keep them in memory.
         jobs = chain(map(first.pop, (0, 0)), jobs)
-        yield from map_on_threads(function, jobs, workers, interrupt)
+        yield from map_on_threads(function, jobs, workers)
 
 
 def map_all(function: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> list[Result]:

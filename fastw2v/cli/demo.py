@@ -17,13 +17,14 @@ import fastw2v
 from fastw2v.cli import files
 from fastw2v.cli.options import command
 from fastw2v.cli.results import print_lines
+from fastw2v.vectors.settings import Word2VecSettings
 
 if TYPE_CHECKING:
     from fastw2v.vectors.vectors import Vectors
 
 _ASKED = ("file", "integer", "error", "thread", "windows", "three")
 # The text's rare words are mostly identifiers, which would crowd the answers.
-_SETTINGS = {"min_count": 20, "window": 3, "epochs": 30}
+_SETTINGS: Word2VecSettings = {"min_count": 20, "window": 3, "epochs": 30}
 _SKIPPED_FOLDERS = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings"}
 _DOCSTRING_OR_COMMENTS = r'(?s:"""(.*?)""")|((?:^[ \t]*# .*\n)+)'
 _FEWEST_WORDS = 6

@@ -14,8 +14,9 @@ from fastw2v.cli import files
 from fastw2v.cli.options import TableOption, command, flag, given, method_options, table_options
 from fastw2v.cli.results import JSON, one_line, print_lines, tell, to_json
 from fastw2v.text.options import TEXT_OPTIONS
+from fastw2v.training.options import RUN_OPTIONS
 from fastw2v.vectors.count_settings import GLOVE_SETTINGS, LSA_SETTINGS
-from fastw2v.vectors.settings import RUN_OPTIONS, SETTINGS
+from fastw2v.vectors.settings import SETTINGS
 
 if TYPE_CHECKING:
     from fastw2v.vectors.model import Model

@@ -8,9 +8,9 @@ import numpy as np
 
 from fastw2v.formats.native import read_native, write_native
 from fastw2v.io import container
-from fastw2v.io.atomic import check_writable
 from fastw2v.training.vocabulary import Counted, Vocabulary
-from fastw2v.vectors.model import Epoch, TrainedVectors
+from fastw2v.vectors.model import TrainedVectors
+from fastw2v.vectors.run_options import Epoch
 from fastw2v.vectors.settings import Settings
 from fastw2v.vectors.vectors import Vectors
 
@@ -27,7 +27,6 @@ class Checkpoint:
         self.history: list[Epoch] = []
         """That of the saved model, once `resume` has found one."""
         self._run: dict[str, Any] = {}
-        check_writable(path)
         # An empty file is what `mkstemp` leaves, and has nothing to lose.
         self._exists = os.path.exists(path) and os.path.getsize(path) > 0
         if self._exists and not container.is_container(path):

@@ -4,9 +4,11 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from fastw2v.io.inputs import Inputs
 from fastw2v.training.checkpoint import Checkpoint
 from fastw2v.training.pool import Pool
-from fastw2v.vectors.model import Epoch, TrainedVectors
+from fastw2v.vectors.model import TrainedVectors
+from fastw2v.vectors.run_options import Epoch
 from fastw2v.vectors.settings import Settings
 
 Trained = TypeVar("Trained", bound=TrainedVectors)
@@ -39,6 +41,8 @@ class Run(NamedTuple):
     progress: bool | None
     on_epoch: Callable[[Any, Epoch], object] | None
     checkpoint: Checkpoint | None
+    inputs: Inputs
+    """The files that the result must not be saved over."""
 
 
 def run_epochs(
@@ -59,7 +63,7 @@ def run_epochs(
 
     def model_for(purpose: Purpose) -> Trained:
         model = snapshot(purpose)
-        model.settings, model.history = settings, list(history)
+        model.settings, model.history, model._inputs = settings, list(history), run.inputs
         return model
 
     has_learnt = bool(done)

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v.vectors.count_settings import GLOVE_SETTINGS, LSA_SETTINGS
 from fastw2v.vectors.model import TrainedVectors
 
 
@@ -12,6 +13,7 @@ class GloveVectors(TrainedVectors):
     """What `train_glove` returns: `Vectors` with ``settings``, ``history`` and ``tokenize``."""
 
     _KIND = "glove"
+    _SETTINGS = GLOVE_SETTINGS
 
 
 class LsaVectors(TrainedVectors):
@@ -24,6 +26,7 @@ class LsaVectors(TrainedVectors):
     """
 
     _KIND = "lsa"
+    _SETTINGS = LSA_SETTINGS
 
     singular_values: NDArray[np.float64]
 

@@ -1,26 +1,15 @@
 """Trained vectors, with all that is needed to train them further."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, Self, Unpack
 
 import numpy as np
 
-from fastw2v._util.options import check_options
+from fastw2v._util.options import Table, spell_out_options
 from fastw2v.text.pipeline import Pipeline
-from fastw2v.vectors.settings import SETTINGS, Settings, check_together
+from fastw2v.vectors.run_options import ContinueOptions, Epoch
+from fastw2v.vectors.settings import SETTINGS, Settings, check_together, restore
 from fastw2v.vectors.vectors import Vectors
-
-
-class Epoch(NamedTuple):
-    """The record of one pass over the corpus."""
-
-    epoch: int
-    """Its number, from 1."""
-    tokens: int
-    """Tokens in the vocabulary, before subsampling."""
-    loss: float
-    """The mean loss of a prediction."""
-    seconds: float
 
 
 class TrainedVectors(Vectors):
@@ -34,6 +23,8 @@ class TrainedVectors(Vectors):
         For each epoch: ``epoch``, ``tokens``, ``loss`` and ``seconds``.
     """
 
+    _SETTINGS: ClassVar[Table]
+
     settings: Settings
     history: list[Epoch]
     pipeline: Pipeline
@@ -46,8 +37,14 @@ class TrainedVectors(Vectors):
         """Cut `text` into tokens exactly as the training text was cut."""
         return self.pipeline.tokenize(text)
 
-    def _why_missing(self, word: str) -> str:
-        reason = super()._why_missing(word)
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, tokenizer={self.pipeline.tokenizer_name!r}>"
+
+    def _as_token(self, word: str) -> str | None:
+        return self.pipeline.token_for(word)
+
+    def why_missing(self, word: str) -> str:
+        reason = super().why_missing(word)
         if (min_count := self.settings["min_count"]) > 1:
             reason += f" Words seen fewer than min_count={min_count} times were dropped."
         if most := self.settings.get("max_final_vocab"):
@@ -74,9 +71,7 @@ class TrainedVectors(Vectors):
         cls, words: list[str], tensors: dict[str, np.ndarray], meta: dict[str, Any]
     ) -> Self:
         restored = super()._from_state(words, tensors, meta)
-        restored.settings = Settings(
-            meta["settings"] | {"min_count": int(meta["settings"]["min_count"])}
-        )
+        restored.settings = restore(meta["settings"], cls._SETTINGS)
         restored.history = [
             Epoch(int(e["epoch"]), int(e["tokens"]), float(e["loss"]), float(e["seconds"]))
             for e in meta["history"]
@@ -98,11 +93,15 @@ class Model(TrainedVectors):
     """
 
     _KIND = "model"
+    _SETTINGS = SETTINGS
 
     _chosen: dict[str, Any]
     """The settings as they were asked for: None where the corpus's size decided."""
 
-    def train(self, corpus: Any = None, *, threads: int | None = None, **options: Any) -> Self:
+    @spell_out_options
+    def train(
+        self, corpus: Any = None, *, threads: int | None = None, **options: Unpack[ContinueOptions]
+    ) -> Self:
         """Train on more text, adding its new words. Returns this model.
 
         Takes what `fastw2v.train` takes. Settings and text options are the model's own unless
@@ -110,14 +109,14 @@ class Model(TrainedVectors):
         ``alpha``. Counts add up and rows are sorted by them anew, so look words up by name. If
         training fails or is interrupted, the model is as it was.
         """
-        from fastw2v.training.word2vec.train import run
+        from fastw2v.training.word2vec.train import train_from
 
-        self.__dict__ = run(corpus, threads, options, self).__dict__
+        self.__dict__ = train_from(self, corpus, threads, options).__dict__
         return self
 
     def to_gensim(self) -> Any:
         """A copy as gensim's plain ``Word2Vec``, which gensim can save, load and train further."""
-        from fastw2v.formats.gensim_model import to_word2vec
+        from fastw2v.gensim.export import to_word2vec
 
         return to_word2vec(self)
 
@@ -134,12 +133,10 @@ class Model(TrainedVectors):
         cls, words: list[str], tensors: dict[str, np.ndarray], meta: dict[str, Any]
     ) -> Self:
         model = super()._from_state(words, tensors, meta)
-        used = check_options(meta["settings"], SETTINGS)
-        check_together(used)
-        if unset := [k for k, v in used.items() if v is None and k != "max_final_vocab"]:
-            raise ValueError(f"it lacks the setting {unset[0]}")
-        model.settings = Settings(used)
-        model._chosen = {k: None if k in meta["automatic"] else v for k, v in used.items()}
+        check_together(model.settings)
+        model._chosen = {
+            k: None if k in meta["automatic"] else v for k, v in model.settings.items()
+        }
         for name, matrix in model._weights.items():
             if matrix.shape[1:] != (model.vector_size,) or matrix.dtype != np.float32:
                 raise ValueError(f"its {name} do not match its vectors")

@@ -1,11 +1,10 @@
 """Word2vec's settings: what each accepts, and the defaults that follow the corpus's size."""
 
-import os
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
-from fastw2v._util.limits import MAX_DIMENSIONS, MAX_NEGATIVE, MAX_THREADS, MAX_WINDOW
-from fastw2v._util.options import CALLABLE, FLAG, Option, Table, Values, real, whole
+from fastw2v._util.limits import MAX_DIMENSIONS, MAX_NEGATIVE, MAX_WINDOW
+from fastw2v._util.options import FLAG, Option, Table, check_options, real, table_of, whole
 
 # The automatic values were tuned on a corpus of this size, and scale from there.
 _TUNED_TOKENS = 17e6
@@ -18,64 +17,91 @@ RATE = real(
     lambda rate: rate > 0,
 )
 
-SETTINGS: Table = {
-    "vector_size": Option(100, whole(1, MAX_DIMENSIONS), "Dimensions of each vector."),
-    "window": Option(
-        None,
-        whole(1, MAX_WINDOW),
-        "Farthest context word, on each side. By default 8 to 20, by size.",
-    ),
-    "min_count": Option(
+# The count-based methods have these too.
+VectorSize = Annotated[
+    int | None, Option(100, whole(1, MAX_DIMENSIONS), "Dimensions of each vector.")
+]
+MinCount = Annotated[
+    int | None,
+    Option(
         None, whole(0), "Words seen fewer times are dropped. By default 1 to 5, by corpus size."
     ),
-    "max_final_vocab": Option(None, whole(1), "Keep at most this many of the commonest words."),
-    "sg": Option(True, FLAG, "Skip-gram (1) or CBOW (0)."),
-    "hs": Option(False, FLAG, "Train a Huffman tree too; with negative=0, instead."),
-    "negative": Option(None, whole(0, MAX_NEGATIVE), "Noise words per prediction. By default 5."),
-    "softmax": Option(False, FLAG, "Train the exact objective instead. For small vocabularies."),
-    "ns_exponent": Option(
-        0.75,
-        real("a number from -10 to 10", lambda power: abs(power) <= 10),
-        "Noise words are drawn by their count to this power.",
-    ),
-    "cbow_mean": Option(True, FLAG, "CBOW takes the context's mean (1) or its sum (0)."),
-    "shrink_windows": Option(True, FLAG, "Draw each window's radius from 1 to window."),
-    "sample": Option(
-        None,
-        real("a number of 0 or more", lambda sample: sample >= 0),
-        "Thin out words above this frequency; 0 keeps all. By default, by corpus size.",
-    ),
-    "alpha": Option(None, RATE, "Learning rate at the start. By default 0.05 or less, by mode."),
-    "min_alpha": Option(
-        None,
-        real("a number of 0 or more", lambda rate: rate >= 0),
-        "Learning rate at the end. By default 0.0001.",
-    ),
-    "epochs": Option(None, whole(1), "Passes over the corpus. By default, by corpus size."),
-    "seed": Option(1, whole(0), "Seed of the starting vectors and of every draw."),
-}
+]
+MaxFinalVocab = Annotated[
+    int | None,
+    Option(None, whole(1), "Keep at most this many of the commonest words.", before=None),
+]
+Epochs = Annotated[
+    int | None, Option(None, whole(1), "Passes over the corpus. By default, by corpus size.")
+]
+Seed = Annotated[int | None, Option(1, whole(0), "Seed of the starting vectors and of every draw.")]
 
-_PATH = Values(str, "a path", lambda v: isinstance(v, str | os.PathLike))
 
-# How a run goes, as opposed to what it computes. A model does not store these.
-RUN_OPTIONS: Table = {
-    "progress": Option(None, FLAG, "Show a progress bar. By default, only on a terminal."),
-    "on_epoch": Option(None, CALLABLE, "Called after each epoch with the model and the record."),
-    "checkpoint": Option(None, _PATH, "Save here after each epoch; the same call resumes from it."),
-    "initial": Option(
-        None,
-        Values(
-            str,
-            "Vectors, or the path of a vector file (for gensim's, Vectors(kv.index_to_key, "
-            "kv.vectors))",
-            lambda v: _PATH.accepts(v) or (hasattr(v, "words") and hasattr(v, "vectors")),
+class Word2VecSettings(TypedDict, total=False):
+    """What a model stores. A new setting says with `before=` what older models had for it."""
+
+    vector_size: VectorSize
+    window: Annotated[
+        int | None,
+        Option(
+            None,
+            whole(1, MAX_WINDOW),
+            "Farthest context word, on each side. By default 8 to 20, by size.",
         ),
-        "Vectors to start from. All their words are kept.",
-    ),
-    "ray_workers": Option(
-        None, whole(1, MAX_THREADS), "Train on this many workers of a running Ray cluster."
-    ),
-}
+    ]
+    min_count: MinCount
+    max_final_vocab: MaxFinalVocab
+    sg: Annotated[int | None, Option(True, FLAG, "Skip-gram (1) or CBOW (0).")]
+    hs: Annotated[
+        int | None, Option(False, FLAG, "Train a Huffman tree too; with negative=0, instead.")
+    ]
+    negative: Annotated[
+        int | None,
+        Option(None, whole(0, MAX_NEGATIVE), "Noise words per prediction. By default 5."),
+    ]
+    softmax: Annotated[
+        bool | None,
+        Option(False, FLAG, "Train the exact objective instead. For small vocabularies."),
+    ]
+    ns_exponent: Annotated[
+        float | None,
+        Option(
+            0.75,
+            real("a number from -10 to 10", lambda power: abs(power) <= 10),
+            "Noise words are drawn by their count to this power.",
+        ),
+    ]
+    cbow_mean: Annotated[
+        int | None, Option(True, FLAG, "CBOW takes the context's mean (1) or its sum (0).")
+    ]
+    shrink_windows: Annotated[
+        bool | None, Option(True, FLAG, "Draw each window's radius from 1 to window.")
+    ]
+    sample: Annotated[
+        float | None,
+        Option(
+            None,
+            real("a number of 0 or more", lambda sample: sample >= 0),
+            "Thin out words above this frequency; 0 keeps all. By default, by corpus size.",
+        ),
+    ]
+    alpha: Annotated[
+        float | None,
+        Option(None, RATE, "Learning rate at the start. By default 0.05 or less, by mode."),
+    ]
+    min_alpha: Annotated[
+        float | None,
+        Option(
+            None,
+            real("a number of 0 or more", lambda rate: rate >= 0),
+            "Learning rate at the end. By default 0.0001.",
+        ),
+    ]
+    epochs: Epochs
+    seed: Seed
+
+
+SETTINGS = table_of(Word2VecSettings)
 
 
 class Settings(Mapping[str, Any]):
@@ -102,6 +128,19 @@ class Settings(Mapping[str, Any]):
         return f"Settings({', '.join(f'{name}={value!r}' for name, value in self.items())})"
 
 
+def restore(saved: Mapping[str, Any], table: Table) -> Settings:
+    """A saved model's settings, with those that were added since it was trained."""
+    if unknown := sorted(saved.keys() - table):
+        raise ValueError(f"it has the setting {unknown[0]!r:.40}; a later fastw2v may know it")
+    values = check_options(saved, table)
+    for name, option in table.items():
+        if name not in saved and option.before is not ...:
+            values[name] = option.before
+        elif values[name] is None and option.before is ...:
+            raise ValueError(f"it lacks the setting {name}")
+    return Settings(values)
+
+
 def check_together(chosen: Mapping[str, Any]) -> None:
     """Refuse settings that are each valid but contradict one another."""
     if chosen["softmax"] and (chosen["hs"] or chosen["negative"]):
@@ -123,6 +162,7 @@ def resolve(chosen: Mapping[str, Any], tokens: int, earlier_tokens: int = 0) -> 
     """Fill in what was left unset, for `tokens` of text after `earlier_tokens` already learnt."""
     total = tokens + earlier_tokens
     window = _default_window(total) if chosen["sg"] else _USUAL_WINDOW
+    # How many times wider than usual a small corpus has made the window.
     widening = max(1, min(window, chosen["window"] or window) / _USUAL_WINDOW)
     alpha = chosen["alpha"] or max(_default_alpha(chosen, widening), chosen["min_alpha"] or 0)
     automatic = {
@@ -157,9 +197,9 @@ def default_min_count(tokens: int) -> int:
 
 
 def _default_alpha(chosen: Mapping[str, Any], widening: float = 1) -> float:
-    # A tree's root takes every step, and a summed context every word: both want smaller ones.
+    # Half the rate where steps pile up: on a tree's root, or on a context that is summed.
     alpha = 0.025 if chosen["hs"] or not (chosen["sg"] or chosen["cbow_mean"]) else 0.05
-    # A widened window takes more steps at each word, and the vectors come out steadier with less.
+    # A wider window updates each word more often, so a lower rate gives steadier vectors.
     return float(f"{alpha / widening**0.4:.2g}")
 
 
@@ -176,6 +216,7 @@ def _default_window(tokens: int) -> int:
 
 
 def _default_epochs(tokens: int, widening: float) -> int:
-    # Twice the work for each token in an eighth of the text. A widened window does part of it.
+    # A text 8 times smaller gets twice the epochs; fewer if its window was widened, which also
+    # trains each word more.
     epochs = 10 * (_TUNED_TOKENS / max(tokens, 1)) ** (1 / 3) / widening
     return int(min(100, max(3, round(epochs))))

@@ -1,19 +1,22 @@
 """`cooccurrence`: how often each word is seen near each other."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from fastw2v._util.options import spell_out_options
 from fastw2v._util.parallel import map_all
-from fastw2v.training.arguments import check_arguments
+from fastw2v.training.arguments import Arguments
 from fastw2v.training.counts.pairs import CELL_BYTES, Band, count_pairs
+from fastw2v.training.options import CooccurrenceOptions
 from fastw2v.training.vocabulary import select_vocabulary
 from fastw2v.vectors.count_settings import COOCCURRENCE_SETTINGS, resolve_counts
 
 
+@spell_out_options
 def cooccurrence(
-    corpus: Any = None, *, threads: int | None = None, **options: Any
+    corpus: Any = None, *, threads: int | None = None, **options: Unpack[CooccurrenceOptions]
 ) -> tuple[list[str], csr_array]:
     """Count how often each word has each other word within its window.
 
@@ -39,9 +42,9 @@ def cooccurrence(
         ``matrix[i, j]`` counts ``words[j]`` in the windows of ``words[i]``. It is int64, or
         float64 if weighted.
     """
-    arguments = check_arguments(corpus, threads, options, COOCCURRENCE_SETTINGS)
+    arguments = Arguments(corpus, threads, options, CooccurrenceOptions)
     text = arguments.read()
-    settings = resolve_counts(arguments.values, len(text.ids))
+    settings = resolve_counts(arguments.chosen(COOCCURRENCE_SETTINGS), len(text.ids))
     vocabulary = select_vocabulary(text, settings.min_count, settings.max_final_vocab)
     bands = count_pairs(text, vocabulary, settings, arguments.threads, 2 * CELL_BYTES)
     whole = _join_bands(bands, np.float64 if settings.weighted else np.int64, arguments.threads)

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v._util.limits import require_memory
+from fastw2v._util.options import spell_out_options
 from fastw2v._util.parallel import map_all
-from fastw2v.training.arguments import check_arguments
+from fastw2v.training.arguments import Arguments
 from fastw2v.training.counts.pairs import (
     CELL_BYTES,
     Band,
@@ -20,12 +21,13 @@ from fastw2v.training.counts.pairs import (
 )
 from fastw2v.training.epochs import Purpose, Totals, diverged, run_epochs
 from fastw2v.training.kernels import kernel
+from fastw2v.training.options import GloveOptions
 from fastw2v.training.pool import Pool
 from fastw2v.training.vocabulary import select_vocabulary
 from fastw2v.training.weights import Matrix, aligned_zeros, fill_uniform, padded_width
 from fastw2v.vectors.count_models import GloveVectors
 from fastw2v.vectors.count_settings import GLOVE_SETTINGS, resolve_glove
-from fastw2v.vectors.settings import RUN_OPTIONS, Settings
+from fastw2v.vectors.settings import Settings
 
 _TILED_CELL_BYTES = 16
 # A tile's rows should stay in the cache while it is trained.
@@ -39,7 +41,10 @@ _MOST_LOSS = 30
 _MOST_VALUE = 100
 
 
-def train_glove(corpus: Any = None, *, threads: int | None = None, **options: Any) -> GloveVectors:
+@spell_out_options
+def train_glove(
+    corpus: Any = None, *, threads: int | None = None, **options: Unpack[GloveOptions]
+) -> GloveVectors:
     """Train GloVe vectors on a text.
 
     Parameters
@@ -66,15 +71,12 @@ def train_glove(corpus: Any = None, *, threads: int | None = None, **options: An
             "GloVe's rate (Stanford's eta) is called learning_rate=, and the exponent of its "
             "weights (Stanford's alpha) x_exponent=."
         )
-    table = {
-        **GLOVE_SETTINGS,
-        **{k: RUN_OPTIONS[k] for k in ("progress", "on_epoch", "checkpoint")},
-    }
-    arguments = check_arguments(corpus, threads, options, table)
-    run, kernel_name = arguments.run(), kernel()
+    arguments, kernel_name = Arguments(corpus, threads, options, GloveOptions), kernel()
     text = arguments.read()
-    settings = resolve_glove({k: arguments.values[k] for k in GLOVE_SETTINGS}, len(text.ids))
+    run = arguments.run(arguments.inputs(text))
+    settings = resolve_glove(arguments.chosen(GLOVE_SETTINGS), len(text.ids))
     vocabulary = select_vocabulary(text, settings.min_count, settings.max_final_vocab)
+    arguments.announce(vocabulary.words)
     words, width = len(vocabulary.words), settings.vector_size
     model_bytes = 4 * words * (4 * padded_width(width) + 4 + width * (5 if run.checkpoint else 1))
     require_memory(

@@ -1,13 +1,14 @@
 """`train_lsa`: a truncated SVD of the weighted co-occurrence matrix."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v._util.limits import require_memory
+from fastw2v._util.options import spell_out_options
 from fastw2v._util.parallel import map_all
-from fastw2v.training.arguments import check_arguments
+from fastw2v.training.arguments import Arguments
 from fastw2v.training.counts.pairs import (
     CELL_BYTES,
     Band,
@@ -17,13 +18,17 @@ from fastw2v.training.counts.pairs import (
 )
 from fastw2v.training.counts.svd import svd_bytes, truncated_svd
 from fastw2v.training.kernels import kernel
+from fastw2v.training.options import LsaOptions
 from fastw2v.training.vocabulary import select_vocabulary
 from fastw2v.vectors.count_models import LsaVectors
 from fastw2v.vectors.count_settings import LSA_SETTINGS, resolve_counts
 from fastw2v.vectors.settings import SETTINGS, Settings
 
 
-def train_lsa(corpus: Any = None, *, threads: int | None = None, **options: Any) -> LsaVectors:
+@spell_out_options
+def train_lsa(
+    corpus: Any = None, *, threads: int | None = None, **options: Unpack[LsaOptions]
+) -> LsaVectors:
     """Make word vectors from a truncated SVD of the text's co-occurrence matrix.
 
     Parameters
@@ -44,11 +49,12 @@ def train_lsa(corpus: Any = None, *, threads: int | None = None, **options: Any)
         The vectors are U times the singular values to the ``power``; ``singular_values`` keeps
         those.
     """
-    arguments = check_arguments(corpus, threads, options, LSA_SETTINGS)
+    arguments = Arguments(corpus, threads, options, LsaOptions)
     kernel_name = kernel()
     text = arguments.read()
-    chosen = resolve_counts(arguments.values, len(text.ids))
+    chosen = resolve_counts(arguments.chosen(LSA_SETTINGS), len(text.ids))
     vocabulary = select_vocabulary(text, chosen.min_count, chosen.max_final_vocab)
+    arguments.announce(vocabulary.words)
     words = len(vocabulary.words)
     rank = chosen.vector_size or min(words, SETTINGS["vector_size"].default)
     if rank > words:
@@ -77,7 +83,7 @@ def train_lsa(corpus: Any = None, *, threads: int | None = None, **options: Any)
     vectors *= (values**settings.power).astype(np.float32)
     result = LsaVectors(vocabulary.words, vectors, vocabulary.counts)
     result.settings, result.history, result.pipeline = settings, [], text.pipeline
-    result.singular_values = values
+    result.singular_values, result._inputs = values, arguments.inputs(text)
     return result
 
 

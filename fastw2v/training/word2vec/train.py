@@ -1,21 +1,25 @@
 """`train`: word2vec in one call."""
 
-from collections.abc import Mapping
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, Unpack
 
-from fastw2v.training.arguments import check_arguments
-from fastw2v.training.vocabulary import Vocabulary
+from fastw2v._util.options import spell_out_options
+from fastw2v.formats.accepting import as_vectors
+from fastw2v.training.arguments import Arguments
+from fastw2v.training.options import TrainOptions
+from fastw2v.training.vocabulary import Counted, Vocabulary
 from fastw2v.training.weights import Weights
-from fastw2v.training.word2vec.run import train_model
+from fastw2v.training.word2vec.run import Engine, train_model
 from fastw2v.training.word2vec.trainer import Trainer
 from fastw2v.vectors.model import Model
 from fastw2v.vectors.search import require_finite
-from fastw2v.vectors.settings import RUN_OPTIONS, SETTINGS, Settings, check_together
-from fastw2v.vectors.vectors import Vectors
+from fastw2v.vectors.settings import SETTINGS, Settings, check_together
 
 
-def train(corpus: Any = None, *, threads: int | None = None, **options: Any) -> Model:
+@spell_out_options
+def train(
+    corpus: Any = None, *, threads: int | None = None, **options: Unpack[TrainOptions]
+) -> Model:
     """Train word2vec vectors on a text.
 
     Parameters
@@ -26,31 +30,29 @@ def train(corpus: Any = None, *, threads: int | None = None, **options: Any) -> 
     threads : int, optional
         By default, one for each core that the process may use. One thread repeats exactly.
     **options
-        Settings, with gensim's names and meanings: ``vector_size``, ``window``, ``min_count``,
-        ``max_final_vocab``, ``sg``, ``hs``, ``negative``, ``ns_exponent``, ``cbow_mean``,
-        ``shrink_windows``, ``sample``, ``alpha``, ``min_alpha``, ``epochs`` and ``seed``; and
-        ``softmax``. For the run: ``progress``, ``on_epoch``, ``checkpoint``, ``initial`` and
-        ``ray_workers``. And the text options of `Corpus`.
+        The settings, with gensim's names and meanings; the run options, such as ``checkpoint``
+        and ``initial``; and the text options of `Corpus`. docs/api.md has a table of each.
 
     Returns
     -------
     Model
         Its ``settings`` show the values used, those that follow the corpus's size included.
     """
-    return run(corpus, threads, options, None)
+    return train_from(None, corpus, threads, options)
 
 
-def run(corpus: Any, threads: int | None, options: Mapping[str, Any], model: Model | None) -> Model:
+def train_from(
+    model: Model | None, corpus: Any, threads: int | None, options: Mapping[str, Any]
+) -> Model:
     """Check the call, read the text and train a new model, which continues `model` if given."""
     inherited = {} if model is None else model._chosen
     given = {name: value for name, value in options.items() if value is not None}
-    arguments = check_arguments(
-        corpus, threads, {**options, **inherited, **given}, {**SETTINGS, **RUN_OPTIONS}
-    )
-    chosen = {name: arguments.values[name] for name in SETTINGS}
+    arguments = Arguments(corpus, threads, {**options, **inherited, **given}, TrainOptions)
+    chosen = arguments.chosen(SETTINGS)
     check_together(chosen)
-    how = arguments.run()
-    start = _starting_vectors(arguments.values["initial"], model)
+    if "initial" in given and model is not None:
+        raise TypeError("A model trains on from its own vectors. Pass initial= to fastw2v.train.")
+    start = as_vectors(given["initial"], "initial") if "initial" in given else model
     if start is not None:
         if given.get("vector_size", start.vector_size) != start.vector_size:
             raise ValueError(
@@ -60,7 +62,15 @@ def run(corpus: Any, threads: int | None, options: Mapping[str, Any], model: Mod
         require_finite(start.vectors, start.words)
         chosen["vector_size"] = start.vector_size
 
-    fit_on = partial(train_model, chosen=chosen, run=how, start=start, continues=model)
+    def train_with(text: Counted, make_engine: Callable[..., Engine]) -> Model:
+        def begin(vocabulary: Vocabulary, weights: Weights, settings: Settings) -> Engine:
+            arguments.announce(vocabulary.words)
+            return make_engine(vocabulary, weights, settings)
+
+        inputs = arguments.inputs(text)
+        run = arguments.run(inputs if model is None else inputs | model._inputs)
+        return train_model(text, begin, chosen, run, start, model)
+
     earlier = None if model is None else model.pipeline
     if workers := arguments.values["ray_workers"]:
         from fastw2v.training.ray.driver import train_on_ray
@@ -68,7 +78,7 @@ def run(corpus: Any, threads: int | None, options: Mapping[str, Any], model: Mod
         each = None if threads in (None, -1) else arguments.threads
         pipeline = arguments.pipeline(earlier)
         return train_on_ray(
-            fit_on, arguments.source, pipeline, workers, each, chosen["vector_size"]
+            train_with, arguments.source, pipeline, workers, each, chosen["vector_size"]
         )
     text = arguments.read(earlier)
 
@@ -76,16 +86,4 @@ def run(corpus: Any, threads: int | None, options: Mapping[str, Any], model: Mod
         rows, counts = vocabulary.rows, vocabulary.counts
         return Trainer(text, rows, counts, weights, settings, arguments.threads)
 
-    return fit_on(text, make_trainer)
-
-
-def _starting_vectors(initial: Any, model: Model | None) -> Vectors | None:
-    if initial is None:
-        return model
-    if model is not None:
-        raise TypeError("A model trains on from its own vectors. Pass initial= to fastw2v.train.")
-    if hasattr(initial, "vectors"):
-        return initial if isinstance(initial, Vectors) else Vectors(initial.words, initial.vectors)
-    from fastw2v.formats.loading import load
-
-    return load(initial)
+    return train_with(text, make_trainer)

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
+from gensim.models import Word2Vec
 
 from fastw2v import _core
-from fastw2v._util.extras import require
 from fastw2v.training.word2vec.sampling import keep_chances
 from fastw2v.vectors.model import Model
 from fastw2v.vectors.vectors import Vectors
@@ -18,7 +18,7 @@ def to_word2vec(model: Model) -> Any:
         settings["negative"] = 5
     settings["seed"] %= 2**32
     settings |= {flag: int(settings[flag]) for flag in ("sg", "hs", "cbow_mean")}
-    exported = require("gensim.models", "gensim").Word2Vec(**settings)
+    exported = Word2Vec(**settings)
 
     counts = model._known_counts()
     exported.wv = keyed = Vectors.to_gensim(model)
