@@ -11,31 +11,27 @@ KANA = "\u3041-\u30fa\u30fc-\u30ff"
 # Thai, Lao, Burmese and Khmer, which like Chinese and Japanese put no spaces between words.
 SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 
-# Radicals, ligatures, Arabic's joined shapes, full and half widths, and bold or italic letters.
-# NFKC as a whole would also glue "TM" to a brand and turn x² into x2. Full-width punctuation is
-# left, because the full-width comma never stands inside a number.
-_VARIANTS = re.compile(
-    "[\u2e80-\u2fdf\ufb00-\ufdef\ufe70-\ufefc＃％＆＋０-９＠-Ｚａ-ｚ\uff66-\uffdc"
-    "\U0001d400-\U0001d7ff]+|．(?<=[０-９]．)(?=[０-９])"
+# Soft hyphens, radicals, ligatures, Arabic's joined shapes, full and half widths, and bold or
+# italic letters. NFKC as a whole would also glue "TM" to a brand and turn x² into x2.
+_VARIANT = re.compile(
+    "[\xad\u2060\u2e80-\u2fdf\ufb00-\ufdef\ufe70-\ufefc＃％＆＋．０-９＠-Ｚａ-ｚ\uff66-\uffdc"
+    "\U0001d400-\U0001d7ff]"
 )
 # PDFs hold these radicals for the characters that look the same, and NFKC does not know them.
-_RADICALS = str.maketrans(
+_BEYOND_NFKC = str.maketrans(
     "⺠⻁⻄⻅⻆⻉⻋⻓⻔⻗⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰",
     "民虎西见角贝车长门雨青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙",
+    "\xad\u2060",
 )
-_INVISIBLE = re.compile("[\xad\u2060]")
 
 
 def plain(text: str) -> str:
     """`text` with each character in its usual form. Letter case stays."""
-    if text.isascii():
-        return text
-    text = _VARIANTS.sub(_usual_form, _INVISIBLE.sub("", text))
-    return unicodedata.normalize("NFC", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", _VARIANT.sub(_usual, text))
 
 
-def _usual_form(variants: re.Match[str]) -> str:
-    return unicodedata.normalize("NFKC", variants[0].translate(_RADICALS))
+def _usual(variant: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", variant[0].translate(_BEYOND_NFKC))
 
 
 @cache

@@ -21,6 +21,8 @@ UserWords = tuple[tuple[str, int | None], ...]
 _IN_DICTIONARY = re.compile(r"[\u4e00-\u9fd5a-zA-Z0-9+#&._%-]+")
 _LETTER = rf"[^\W_{HAN}]"
 _NAME_LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
+# Quick to search for, and most Chinese has none.
+_MAYBE_FOREIGN = re.compile(rf"[^\0-&(-\x7f\u2000-\u2018\u201a-\u206f\u3000-\u303f\uff00-\uff65{HAN}]")
 _SPACES = re.compile(r"[^\S\n]+")
 # jieba takes quadratic time on a run without punctuation.
 _LONGEST_RUN = 2_000
@@ -64,7 +66,7 @@ class Segmenter:
 
     def _words(self, text: str) -> Iterator[str]:
         start = 0
-        for word in self._lettered.finditer(text):
+        for word in self._lettered.finditer(text) if _MAYBE_FOREIGN.search(text) else ():
             if not _IN_DICTIONARY.fullmatch(word[0]):  # The library would cut café at the é.
                 yield self._segment(text[start : word.start()])
                 yield word[0]
@@ -73,11 +75,7 @@ class Segmenter:
 
     def _segment(self, text: str) -> str:
         """The dictionary is in simplified characters; the words keep the writer's."""
-        if (
-            len(text) > _LONGEST_RUN
-            and max(map(len, _RUN.findall(text)), default=0) >= _LONGEST_RUN
-        ):
-            text = _RUN.sub(r"\g<0> ", text)
+        text = _shorten_runs(text)
         simple = _simplified(text)
         words = self._cut(simple)
         if simple != text:
@@ -88,21 +86,27 @@ class Segmenter:
 segmenter = lru_cache(maxsize=2)(Segmenter)
 
 
+def _shorten_runs(text: str) -> str:
+    if len(text) <= _LONGEST_RUN or max(map(len, _RUN.findall(text)), default=0) < _LONGEST_RUN:
+        return text
+    return _RUN.sub(r"\g<0> ", text)
+
+
 def _simplified(text: str) -> str:
     pattern, table = _traditional()
-    return pattern.sub(lambda run: run[0].translate(table), text)
+    return pattern.sub(lambda found: table[found[0]], text)
 
 
 @cache
-def _traditional() -> tuple[re.Pattern[str], Mapping[int, str]]:
+def _traditional() -> tuple[re.Pattern[str], Mapping[str, str]]:
     """One character for one, so that a position means the same in both spellings."""
     from opencc import OpenCC
 
     # 乾 is a simplified character too, as in 乾隆.
     characters = [chr(code) for code in range(0x4E00, 0xA000) if chr(code) != "乾"]
     simple = OpenCC("t2s").convert(" ".join(characters)).split()
-    table = {ord(a): b for a, b in zip(characters, simple, strict=True) if a != b and len(b) == 1}
-    return re.compile(f"[{''.join(map(chr, table))}]+"), table
+    table = {a: b for a, b in zip(characters, simple, strict=True) if a != b and len(b) == 1}
+    return re.compile(f"[{''.join(table)}]"), table
 
 
 def import_jieba() -> Any:

@@ -11,6 +11,9 @@ _MARGINS = range(30, 201)
 _SAMPLE_CHARACTERS = 1 << 17
 # Lines break this many characters early, to keep punctuation off the start of the next.
 _SLACK = 2
+_NEAR = 0.75
+# A space that still tells where a line began.
+_WRAP = "\x1f"
 _CLOSING = frozenset("。！？…”’」』）】》；：.!?:\"')»“~～।؟")
 _UNSPACED = f"{HAN}{KANA}\u3001-\u303f\uff01-\uff60"
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
@@ -25,7 +28,8 @@ def _columns(line: str) -> int:
 class _Layout(NamedTuple):
     measure: Callable[[str], int]
     margin: int
-    is_double_spaced: bool = False
+    is_double_spaced: bool
+    marks_paragraphs: bool = False  # With blank lines or indents.
 
     def is_full(self, line: str, following: str) -> bool:
         """Whether the first word of the following line would not have fitted on `line`."""
@@ -35,12 +39,19 @@ class _Layout(NamedTuple):
 
     def runs_on(self, line: str, following: str) -> bool:
         """Whether two lines that are not blank belong to one paragraph."""
-        is_indented = following[0].isspace() and _indent(following) > _indent(line)
-        if line[-1] in _CLOSING:
+        is_indented = _indent(following) > _indent(line)
+        if line[-1] in _CLOSING and (is_indented or not self.marks_paragraphs):
             return not is_indented and self.is_full(line, following)
-        # People wrap by hand too, so inside a sentence it is enough to come near the margin.
-        is_long = not is_indented and 4 * self.measure(line) > 3 * self.margin
+        # People wrap by hand too, so it is enough to come near the margin.
+        is_long = not is_indented and self.measure(line) > _NEAR * self.margin
         return is_long or self.is_full(line, following)
+
+    def plain_wraps(self) -> re.Pattern[str]:
+        """Most of the line ends at which `runs_on` holds, found five times as fast."""
+        length = int(_NEAR * self.margin) * (1 if self.measure is len else 2)
+        last = r"\w,;" + ".!?" * self.marks_paragraphs
+        letter = rf"[^\W{_UNSPACED}]"
+        return re.compile(rf"\n(?={letter})(?<=.{{{length}}}[{last}]\n)(?<![{_UNSPACED}]\n)")
 
 
 def _indent(line: str) -> int:
@@ -64,13 +75,13 @@ def _find_layout(head: str) -> _Layout | None:
         near = layout._replace(margin=layout.margin * 19 // 20)
         full = sum(near.is_full(line, after) for line, after, _ in broken)
         # Separate texts of one length reach a margin too, but have no paragraphs to end.
-        ends = sum(
-            blanks > is_double_spaced or (line[-1] in _CLOSING and not layout.runs_on(line, after))
+        ends = [
+            blanks > is_double_spaced or _indent(after) > _indent(line)
             for line, after, blanks in pairs
-            if blanks > is_double_spaced or not near.is_full(line, after)
-        )
-        if 5 * full > 3 * len(broken) and 100 * ends > len(pairs):
-            return layout
+            if blanks > is_double_spaced or (line[-1] in _CLOSING and not near.is_full(line, after))
+        ]
+        if 5 * full > 3 * len(broken) and 100 * len(ends) > len(pairs):
+            return layout._replace(marks_paragraphs=2 * sum(ends) > len(ends))
     return None
 
 
@@ -86,24 +97,22 @@ def unwrap(chunks: Iterable[str]) -> Iterator[str]:
 def _join_lines(chunks: Iterable[str], layout: _Layout) -> Iterator[str]:
     previous = rest = ""
     blanks = 0
-    runs_on, spacing = layout.runs_on, int(layout.is_double_spaced)
+    wraps, spacing = layout.plain_wraps(), int(layout.is_double_spaced)
     for chunk in chain(chunks, ["\n"]):
-        *lines, rest = (rest + chunk).split("\n")
+        *lines, rest = wraps.sub(_WRAP, rest + chunk).split("\n")
         out: list[str] = []
         for line in map(str.rstrip, lines):
             if not line:
                 blanks += 1
                 continue
-            if blanks > spacing or not previous or not runs_on(previous, line):
-                out.append("\n" if previous else "")
-                out.append(line)
+            if previous and blanks <= spacing and layout.runs_on(previous, line):
+                out += _joint(previous, line.lstrip()), line.lstrip()
             else:
-                out.append(_joint(previous, text := line.lstrip()))
-                out.append(text)
-            previous, blanks = line, 0
+                out += "\n" if previous else "", line
+            previous, blanks = line.rpartition(_WRAP)[2], 0
         if len(rest) > _SAMPLE_CHARACTERS:  # Part of an endless line: do not let it pile up.
-            out += ["\n" if previous else "", rest[:-1].rstrip()]
-            previous, rest = "", rest[len(out[-1]) :][-2:]
+            out += ["\n" if previous else "", rest[: -_MARGINS.stop]]
+            previous, rest = "", rest[-_MARGINS.stop :]
         yield "".join(out)
 
 

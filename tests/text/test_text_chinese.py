@@ -118,3 +118,30 @@ def test_user_dict_needs_a_segmenter():
 def test_a_user_word_may_hold_any_space(space):
     options = {"tokenizer": "rjieba", "user_dict": [f"Edu{space}认证 20"]}
     assert tokenize(f"通过Edu{space}认证", **options) == ["通过", "Edu_认证"]
+
+
+@both
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("\u2f24学\u2f63在\u2f2d上喝\u2f54", "大学生 在 山上 喝水"),
+        ("\u2ed3城", "长城"),
+        ("２０１２年ＧＤＰ增长３．５", "2012 年 GDP 增长 3.5"),
+        ("我在café学Русский语", "我 在 café 学 Русский 语"),
+        ("我們從臺灣來到這裡。", "我們 從 臺灣 來到 這裡"),
+    ],
+)
+def test_other_forms_of_characters(tokenizer, text, words):
+    assert tokenize(text, tokenizer=tokenizer) == words.split()
+
+
+@both
+def test_a_user_word_is_not_swallowed_by_a_false_name(tokenizer):
+    options = {"tokenizer": tokenizer, "user_dict": ["宋江", "孔明", "大学", "諸葛", "開會 0"]}
+    cut = tokenize("宋江道：好。孔明笑，闻孔明，大学生，诸葛亮", **options)
+    assert " ".join(cut) == "宋江 道 好 孔明 笑 闻 孔明 大学生 诸葛亮"
+
+
+@both
+def test_a_name_does_not_cut_a_word_of_another_script(tokenizer):
+    assert tokenize("Анна和Ан", tokenizer=tokenizer, names=["Ан"]) == ["Анна", "和", "Ан"]
