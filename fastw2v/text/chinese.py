@@ -22,7 +22,9 @@ _IN_DICTIONARY = re.compile(r"[\u4e00-\u9fd5a-zA-Z0-9+#&._%-]+")
 _LETTER = rf"[^\W_{HAN}]"
 _NAME_LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
 # Quick to search for, and most Chinese has none.
-_MAYBE_FOREIGN = re.compile(rf"[^\0-&(-\x7f\u2000-\u2018\u201a-\u206f\u3000-\u303f\uff00-\uff65{HAN}]")
+_MAYBE_FOREIGN = re.compile(
+    rf"[^\0-&(-\x7f\u2000-\u2018\u201a-\u206f\u3000-\u303f\uff00-\uff65{HAN}]"
+)
 _SPACES = re.compile(r"[^\S\n]+")
 # jieba takes quadratic time on a run without punctuation.
 _LONGEST_RUN = 2_000

@@ -28,6 +28,7 @@ def _columns(line: str) -> int:
 class _Layout(NamedTuple):
     measure: Callable[[str], int]
     margin: int
+    indent: int  # Of a paragraph's later lines.
     is_double_spaced: bool
     marks_paragraphs: bool = False  # With blank lines or indents.
 
@@ -39,19 +40,21 @@ class _Layout(NamedTuple):
 
     def runs_on(self, line: str, following: str) -> bool:
         """Whether two lines that are not blank belong to one paragraph."""
-        is_indented = _indent(following) > _indent(line)
-        if line[-1] in _CLOSING and (is_indented or not self.marks_paragraphs):
+        is_closed = line[-1] in _CLOSING
+        is_indented = _indent(following) > (self.indent if is_closed else _indent(line))
+        if is_closed and (is_indented or not self.marks_paragraphs):
             return not is_indented and self.is_full(line, following)
         # People wrap by hand too, so it is enough to come near the margin.
         is_long = not is_indented and self.measure(line) > _NEAR * self.margin
         return is_long or self.is_full(line, following)
 
     def plain_wraps(self) -> re.Pattern[str]:
-        """Most of the line ends at which `runs_on` holds, found five times as fast."""
+        """Most of the line ends at which `runs_on` holds, found far sooner."""
         length = int(_NEAR * self.margin) * (1 if self.measure is len else 2)
         last = r"\w,;" + ".!?" * self.marks_paragraphs
         letter = rf"[^\W{_UNSPACED}]"
-        return re.compile(rf"\n(?={letter})(?<=.{{{length}}}[{last}]\n)(?<![{_UNSPACED}]\n)")
+        line = rf"[^\n{_WRAP}]{{{length}}}[{last}](?<![{_UNSPACED}])"
+        return re.compile(rf"\n(?={letter})(?<={line}\n)")
 
 
 def _indent(line: str) -> int:
@@ -67,16 +70,17 @@ def _find_layout(head: str) -> _Layout | None:
     if len(broken) < 2 or 4 * len(broken) < len(pairs):
         return None
     is_double_spaced = 10 * sum(blanks > 0 for *_, blanks in broken) > 9 * len(broken)
+    indent = sorted(_indent(after) for _, after, _ in broken)[len(broken) // 2]
     for measure in (_columns, len) if _IS_UNSPACED("".join(lines)) else (len,):
         widths = sorted(measure(line) for line, *_ in broken)
-        layout = _Layout(measure, widths[len(widths) * 9 // 10], is_double_spaced)
+        layout = _Layout(measure, widths[len(widths) * 9 // 10], indent, is_double_spaced)
         if layout.margin not in _MARGINS:
             continue
         near = layout._replace(margin=layout.margin * 19 // 20)
         full = sum(near.is_full(line, after) for line, after, _ in broken)
         # Separate texts of one length reach a margin too, but have no paragraphs to end.
         ends = [
-            blanks > is_double_spaced or _indent(after) > _indent(line)
+            blanks > is_double_spaced or _indent(after) > indent
             for line, after, blanks in pairs
             if blanks > is_double_spaced or (line[-1] in _CLOSING and not near.is_full(line, after))
         ]

@@ -113,7 +113,11 @@ def test_a_model_keeps_its_tokenizer(tmp_path, first, word):
     [
         ({"tokenizer": "words"}, "“Darcy,”", "darcy"),
         ({"tokenizer": "words"}, "New  York", "new_york"),
-        ({"tokenizer": "words", "names": {"Elizabeth Bennet": ["Lizzy"]}}, "LIZZY!", "elizabeth_bennet"),
+        (
+            {"tokenizer": "words", "names": {"Elizabeth Bennet": ["Lizzy"]}},
+            "LIZZY!",
+            "elizabeth_bennet",
+        ),
         ({"tokenizer": "words", "stopwords": ["not"]}, "not good", "not_good"),
         ({"tokenizer": "english", "lemmatize": True}, "Mice", "mouse"),
         ({"tokenizer": "jieba", "names": {"诸葛亮": ["孔明"]}}, "“孔明”", "诸葛亮"),

@@ -50,7 +50,10 @@ def test_an_unknown_language_is_refused():
     ("text", "words"),
     [
         ("fine soup.<br /><br />bread &amp; jam", "fine soup bread jam"),
-        ('<doc id="7" url="?curid=7" title="the "sea" otters">\notters swim\n</doc>', "otters swim"),
+        (
+            '<doc id="7" url="?curid=7" title="the "sea" otters">\notters swim\n</doc>',
+            "otters swim",
+        ),
         ("<P><a href=x.html class='b c'>caf&eacute;</a>&nbsp;caf&#233; &amp;quot;", "café café"),
         ("a &lt;br&gt; b <!-- c -->", "a b"),
         ("a < b and c > d, e<b or f>g, <alice> h", "a b and c d e b or f g alice h"),
