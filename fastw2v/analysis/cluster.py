@@ -156,10 +156,9 @@ def cluster_points(
     selection: Selection, points: np.ndarray, k: int | None, seed: int, threads: int
 ) -> Clusters:
     if k is not None and k > len(points):
-        hint = " A names file has one name a line." if selection.aliases else ""
         raise ValueError(
             f"k={k:,} is more than the number of words found, {len(points):,}. Lower k or give "
-            f"more words.{hint} {selection.explain_missing()}".strip()
+            f"more words. {selection.explain_missing()}".strip()
         )
     from fastw2v.analysis import kmeans  # scikit-learn takes a second to import.
 

@@ -12,7 +12,7 @@ import click
 
 from fastw2v._util.options import FLAG, Option, Table, Values, whole
 from fastw2v.cli.options import given, table_options
-from fastw2v.cli.results import show
+from fastw2v.cli.results import one_line, print_lines, show
 from fastw2v.text.options import TEXT_OPTIONS
 
 if TYPE_CHECKING:
@@ -91,7 +91,10 @@ def save_vectors(vectors: "Vectors", output: str, as_json: bool, facts: dict[str
         with tempfile.TemporaryDirectory() as folder:
             vectors.save(draft := Path(folder, _PIPED))
             with open(draft, "rb") as file:
-                shutil.copyfileobj(file, sys.stdout.buffer)
+                if sys.stdout.isatty():
+                    print_lines(one_line(line.decode()) for line in file)
+                else:
+                    shutil.copyfileobj(file, sys.stdout.buffer)
         sys.stdout.flush()
         return
     is_silent = _is_standard_output(output)
@@ -99,6 +102,8 @@ def save_vectors(vectors: "Vectors", output: str, as_json: bool, facts: dict[str
     if not is_silent:
         sizes = {"words": len(vectors), "vector_size": vectors.vector_size}
         line = f"Saved {len(vectors):,} words of {vectors.vector_size} dimensions to {output}"
+        if tokenizer := facts.get("tokenizer"):
+            line += f" (tokenizer: {tokenizer})"
         show(as_json, {"output": output, **sizes, **facts}, [line])
 
 

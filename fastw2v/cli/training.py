@@ -53,8 +53,8 @@ def train(
     \b
     Examples:
       fastw2v train corpus.txt -o vectors.bin
-      fastw2v train novels/ -o novels.fw2v --tokenizer jieba --names characters.txt
-      fastw2v train news.xlsx -o news.vec --column Short --tokenizer english --phrases
+      fastw2v train novels/ -o novels.fw2v --names characters.txt
+      fastw2v train news.xlsx -o news.vec --column Short --phrases
     """
     options = _for_method(given(options), method, earlier)
     lists = _list_files(options)
@@ -73,6 +73,7 @@ def train(
     trained = trainer(_source(corpus), **options)
     facts = {
         "method": method,
+        "tokenizer": trained.pipeline.tokenizer_name,
         "seconds": time.perf_counter() - began,
         "settings": dict(trained.settings),
         "history": [epoch._asdict() for epoch in trained.history],
@@ -138,7 +139,7 @@ def tokenize(
     \b
     Examples:
       fastw2v tokenize --text "It's a cat-like café!" --tokenizer english
-      fastw2v tokenize novels/ --tokenizer jieba -o segmented.txt
+      fastw2v tokenize novels/ -o segmented.txt
     """
     from fastw2v.corpus.sources import Items
     from fastw2v.io.atomic import atomic_open

@@ -100,3 +100,33 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing():
     os.close(screen)
     assert b"epoch" in shown
     assert sorted(os.listdir()) == before
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("line", ["convert v.txt new.bin", "train corpus.txt -o new.fw2v"])
+def test_a_signal_during_a_save_leaves_nothing(tmp_path_factory, line, name):
+    hooks = tmp_path_factory.mktemp("hooks")
+    (hooks / "sitecustomize.py").write_text(
+        f"import os, signal\nsignal.signal(signal.{name}, signal.SIG_DFL)\n"
+        f"os.fsync = lambda _: signal.raise_signal(signal.{name})"
+    )
+    before = sorted(os.listdir())
+    status, _, err = run(line, {"PYTHONPATH": f"{hooks}:{Path(fastw2v.__file__).parents[1]}"})
+    assert (status, err) == (128 + getattr(signal, name), b"")
+    assert sorted(os.listdir()) == before
+
+
+@posix_only
+@pytest.mark.parametrize("line", ["tokenize {}", "tokenize {} --json", "train {} -o -"])
+def test_no_word_steers_a_terminal(line):
+    Path("odd.txt").write_text("red \x1b[2Jfox \x9b1m\n" * 3, encoding="utf-8")
+    line = line.format("odd.txt --tokenizer whitespace") + " --vector-size 2" * ("train" in line)
+    screen, terminal = os.openpty()
+    assert run(line, {"PYTHONIOENCODING": "utf-8"}, stdout=terminal)[0] == 0
+    shown = os.read(screen, 4096).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert "[2Jfox" in shown
+    assert not {"\x1b", "\x9b"} & set(shown)
+    assert b"[2Jfox" in run(line)[1]

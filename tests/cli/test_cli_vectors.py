@@ -134,3 +134,9 @@ def test_evaluate(shell):
     unscored = shell.run("evaluate v.txt q.txt --case-sensitive --json")
     assert '"score": null' in unscored.stdout
     assert "Too few words" in unscored.stderr
+
+
+def test_no_section_name_or_message_steers_the_terminal(shell):
+    Path("q.txt").write_text(": a\x1b[2J\nman king woman queen\n")
+    assert "a\\x1b[2J: 1.000" in shell.out("evaluate v.txt q.txt")
+    assert "\\x1b[2J" in shell.error("info '\x1b[2J.bin'")
