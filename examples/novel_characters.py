@@ -1,4 +1,4 @@
-"""Group a Chinese novel's characters, and draw a map of them.
+"""Group a novel's characters, and draw a map of them.
 
 python examples/novel_characters.py novel.txt characters.txt -k 4 -o characters.png
 """
@@ -12,10 +12,9 @@ parser.add_argument("novel", help="a text file, or a folder of them")
 parser.add_argument("names", help="one character a line: the main name, then its aliases")
 parser.add_argument("-k", type=int, help="the number of groups; by default it is chosen")
 parser.add_argument("-o", "--output", default="characters.png", help=".png, .svg or .html")
-parser.add_argument("--tokenizer", default="jieba", help="english, for a novel in English")
 args = parser.parse_args()
 
-model = fastw2v.train(args.novel, tokenizer=args.tokenizer, names=args.names)
+model = fastw2v.train(args.novel, names=args.names)
 clusters = fastw2v.cluster(model, args.names, k=args.k)
 print(clusters)
 fastw2v.plot(model, clusters, args.output)

@@ -24,7 +24,7 @@ def untrainable(monkeypatch):
 def test_the_file_is_the_one_that_python_writes(shell, method, function, name):
     options = "--vector-size 3 --window=2 --seed 7 --threads 1 --no-progress"
     said = shell.out(f"train corpus.txt -o {name} --method {method} {options}")
-    assert said == f"Saved 5 words of 3 dimensions to {name}\n"
+    assert said == f"Saved 5 words of 3 dimensions to {name} (tokenizer: whitespace)\n"
     trainer = getattr(fastw2v, function)
     trainer("corpus.txt", vector_size=3, window=2, seed=7, threads=1).save(f"python-{name}")
     assert Path(name).read_bytes() == Path(f"python-{name}").read_bytes()
@@ -33,7 +33,7 @@ def test_the_file_is_the_one_that_python_writes(shell, method, function, name):
 def test_every_option_of_the_tables_is_a_flag(shell):
     listed = shell.out("train --help")
     for table in (*METHODS.values(), TEXT_OPTIONS):
-        for name in set(table) - {"on_epoch"}:
+        for name in set(table) - {"on_epoch", "on_vocabulary"}:
             assert f"  --{name.replace('_', '-')} " in listed
 
 
@@ -58,6 +58,7 @@ def test_each_help_has_an_example(shell, name):
         ("--sample 1e-1", "sample", 0.1),
         ("--threads -1 --epochs 2", "epochs", 2),
         ("--lemmatize", "lemmatize", True),
+        ("--lemmatize de", "lemmatize", "de"),
         ("--phrases", "phrases", 1),
         ("--phrases 2", "phrases", 2),
         ("--no-phrases", "phrases", 0),
@@ -104,6 +105,8 @@ def test_a_bad_option_is_refused_before_reading(shell, untrainable, flags, said)
         ("corpus.txt texts -o texts/a.txt", "also an input"),
         ("*.txt -o corpus.txt", "also an input"),
         ("corpus.txt -o texts/a.txt --names texts/a.txt", "also an input"),
+        ("corpus.txt -o v.txt --initial v.txt", "also an input"),
+        ("corpus.txt -o v.txt --continue v.txt", "also an input"),
         ("corpus.txt -o linked.txt", "also an input"),
         ("corpus.txt -o texts", "folder"),
         ("corpus.txt -o missing/v.bin", "is missing"),
@@ -125,12 +128,11 @@ def test_a_bad_output_is_refused_before_reading(shell, untrainable, line, said):
         (b"", "", "has no words"),
         (b"a b a", "--min-count 5", "--min-count 5 removed"),
         (b"red\nfox\n" * 9, "", "each sentence on one line"),
-        (CHINESE.encode(), "", "Pass --tokenizer 'jieba'"),
         ("red fox\n".encode("utf-16-le"), "", "--encoding 'utf-16-le'"),
         (b"red fox runs\nblue fox sits\n" * 20, "--alpha 1000", "--alpha 1000"),
         (b"id,text\n" + b"1,the red fox runs\n" * 9, "--column body", "with --column ("),
     ],
-    ids=["empty", "rare", "one word a line", "unsegmented", "utf-16", "diverging", "column"],
+    ids=["empty", "rare", "one word a line", "utf-16", "diverging", "column"],
 )
 def test_a_bad_text_gets_its_remedy_as_a_flag(shell, content, flags, said):
     Path("bad.txt").write_bytes(content)
@@ -147,6 +149,40 @@ def test_every_source_gives_the_same_vectors(shell):
     assert expected.startswith("5 100\nfox ")
     for source in ("语料", "语料/*", "语料/données 语料/rest", "saved.fw2v", "-"):
         assert shell.out(f"train {source} -o - --threads 1", gzip.compress(text)) == expected
+
+
+@pytest.mark.parametrize("output", ["d/vec.txt", "d/vec.bin", "d/vec.fw2v", "d/vec.vec.gz"])
+def test_an_output_inside_the_corpus_folder_is_never_read_as_text(shell, output):
+    os.mkdir("d")
+    os.rename("corpus.txt", "d/corpus.txt")
+    for _ in range(2):
+        assert shell.run(f"train d -o {output} --json").stdout.count('"words": 5,') == 1
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("output", ["v.bin", "v.vec.gz", "-"])
+def test_a_word_that_the_format_cannot_hold_stops_before_training(
+    shell, monkeypatch, method, output
+):
+    fastw2v.Corpus([["new york", "is", "big"]] * 20 + [["old york"]]).save("c.fw2v")
+    monkeypatch.setattr("fastw2v.cli.files.save_vectors", lambda *_: pytest.fail("It trained."))
+    assert "'new york'" in shell.error(f"train c.fw2v -o {output} --method {method}")
+
+
+def test_a_word_that_is_too_rare_to_be_saved_stops_nothing(shell):
+    fastw2v.Corpus([["it", "is", "big"]] * 20 + [["old york"]]).save("c.fw2v")
+    assert shell.json("train c.fw2v -o v.bin --min-count 2")["words"] == 3
+
+
+def test_glove_keeps_a_checkpoint(shell):
+    shell.out("train corpus.txt -o v.bin --method glove --epochs 2 --checkpoint run.fw2v")
+    assert len(fastw2v.load("run.fw2v").history) == 2
+
+
+def test_the_summary_names_the_tokenizer_that_was_chosen(shell):
+    Path("zh.txt").write_text(CHINESE, encoding="utf-8")
+    assert shell.out("train zh.txt -o v.bin").endswith("(tokenizer: jieba)\n")
+    assert shell.json("train corpus.txt -o v.bin")["tokenizer"] == "whitespace"
 
 
 def test_json_reports_the_run(shell):

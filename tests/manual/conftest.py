@@ -56,6 +56,8 @@ def samples(tmp_path_factory):
     write_lines(
         folder / "questions.txt", [": people", "man king woman queen", "boy girl man woman"]
     )
+    sentences = (english_sentence(draw, topic).capitalize() for topic in list(TOPICS) * 100)
+    write_lines(folder / "my_book.txt", (f"“{text},” she said. {text}!" for text in sentences))
     (folder / "novels").mkdir()
     for name in ("first.txt", "second.txt"):
         write_lines(folder / "novels" / name, (chinese_sentence(draw) for _ in range(200)))

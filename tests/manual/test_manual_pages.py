@@ -8,6 +8,7 @@ import doctest
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,8 @@ def over_pages(pages):
 
 @over_pages([page for page in PAGES if blocks(page, "python")])
 def test_python_examples_run(page, scratch):
+    if page.name == "README.zh.md":
+        shutil.copy("novels/first.txt", "my_book.txt")
     namespace = {"__name__": "__main__"}
     for block in blocks(page, "python"):
         if NEEDS_RAY.search(block):
