@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fastw2v._util.limits import require_memory
-from fastw2v.formats.accepting import as_vectors as as_vectors
 from fastw2v.io.atomic import StrPath
 from fastw2v.text.names import read_names
 from fastw2v.text.pipeline import Pipeline
@@ -48,11 +47,6 @@ class Selection(NamedTuple):
     def warn_of_missing(self) -> None:
         if self.missing:
             warnings.warn(f"Some words were left out. {self.explain_missing()}", stacklevel=3)
-
-
-def pipeline_of(vectors: Vectors) -> Pipeline:
-    """How the training text was cut, as far as the vectors remember."""
-    return getattr(vectors, "pipeline", None) or Pipeline()
 
 
 def select(vectors: Vectors, words: Words | None) -> Selection:
@@ -113,7 +107,7 @@ def _look_up(vectors: Vectors, entities: dict[str, list[str]]) -> Selection:
 
 
 def _reason(vectors: Vectors, name: str, earlier: int) -> str:
-    pipeline = pipeline_of(vectors)
+    pipeline = getattr(vectors, "pipeline", None) or Pipeline()
     if pipeline.name_token(name) in pipeline.protected:
         return f"{name!r:.80} never occurs in the text, under any of its spellings."
     if earlier >= _MOST_EXPLAINED:

@@ -2,20 +2,22 @@
 
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import fastw2v
-from fastw2v._util.options import Table
+from fastw2v._util.options import Table, table_of
 from fastw2v._util.threads import THREADS
 from fastw2v.cli import files
-from fastw2v.cli.options import TableOption, command, flag, given, method_options, table_options
+from fastw2v.cli.options import Table, table_ofOption, command, flag, given, method_options, table_options
 from fastw2v.cli.results import JSON, one_line, print_lines, tell, to_json
 from fastw2v.text.options import TEXT_OPTIONS
 from fastw2v.training.options import RUN_OPTIONS
 from fastw2v.vectors.count_settings import GLOVE_SETTINGS, LSA_SETTINGS
+from fastw2v.vectors.run_options import EpochOptions
 from fastw2v.vectors.settings import SETTINGS
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 
 METHODS: dict[str, Table] = {
     "word2vec": {**SETTINGS, **RUN_OPTIONS},
-    "glove": {**GLOVE_SETTINGS, "progress": RUN_OPTIONS["progress"]},
+    "glove": {**GLOVE_SETTINGS, **table_of(EpochOptions)},
     "lsa": LSA_SETTINGS,
 }
 
@@ -61,16 +63,15 @@ def train(
     files.check_one_standard_input(*corpus, *lists, earlier, options.get("initial"))
     inputs = [*files.corpus_files(corpus), *lists, options.get("initial")]
     files.check_vector_output(output, *inputs, as_json=as_json)
-    if earlier is not None and not output.lower().endswith(".fw2v"):
-        files.check_output(output, earlier)
     if earlier is not None:
         trainer = _load_model(earlier).train
     else:
         trainer = getattr(fastw2v, "train" if method == "word2vec" else f"train_{method}")
     if options.get("progress", True):
         tell("Reading the text...")
+    check_words = partial(files.check_words_fit, output=output)
     began = time.perf_counter()
-    trained = trainer(_source(corpus), **options)
+    trained = trainer(_source(corpus), on_vocabulary=check_words, **options)
     facts = {
         "method": method,
         "tokenizer": trained.pipeline.tokenizer_name,

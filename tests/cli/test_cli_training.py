@@ -106,7 +106,7 @@ def test_a_bad_option_is_refused_before_reading(shell, untrainable, flags, said)
         ("*.txt -o corpus.txt", "also an input"),
         ("corpus.txt -o texts/a.txt --names texts/a.txt", "also an input"),
         ("corpus.txt -o v.txt --initial v.txt", "also an input"),
-        ("corpus.txt -o v.txt --continue v.txt", "also an input"),
+        ("corpus.txt -o v.txt --continue v.txt", "no word2vec model"),
         ("corpus.txt -o linked.txt", "also an input"),
         ("corpus.txt -o texts", "folder"),
         ("corpus.txt -o missing/v.bin", "is missing"),

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from plotly import graph_objects as go
 
-    from fastw2v.vectors.model import Epoch
+    from fastw2v.vectors.run_options import Epoch
 
 DEFAULT_WORDS = 200
 MAX_TSNE_WORDS = 10_000
