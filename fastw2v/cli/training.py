@@ -12,21 +12,23 @@ import fastw2v
 from fastw2v._util.options import Table, table_of
 from fastw2v._util.threads import THREADS
 from fastw2v.cli import files
-from fastw2v.cli.options import Table, table_ofOption, command, flag, given, method_options, table_options
+from fastw2v.cli.options import TableOption, command, flag, given, method_options, table_options
 from fastw2v.cli.results import JSON, one_line, print_lines, tell, to_json
 from fastw2v.text.options import TEXT_OPTIONS
-from fastw2v.training.options import RUN_OPTIONS
-from fastw2v.vectors.count_settings import GLOVE_SETTINGS, LSA_SETTINGS
-from fastw2v.vectors.run_options import EpochOptions
-from fastw2v.vectors.settings import SETTINGS
+from fastw2v.training.options import GloveOptions, LsaOptions, TrainOptions
 
 if TYPE_CHECKING:
     from fastw2v.vectors.model import Model
 
 METHODS: dict[str, Table] = {
-    "word2vec": {**SETTINGS, **RUN_OPTIONS},
-    "glove": {**GLOVE_SETTINGS, **table_of(EpochOptions)},
-    "lsa": LSA_SETTINGS,
+    method: {
+        name: option for name, option in table_of(keywords).items() if name not in TEXT_OPTIONS
+    }
+    for method, keywords in {
+        "word2vec": TrainOptions,
+        "glove": GloveOptions,
+        "lsa": LsaOptions,
+    }.items()
 }
 
 _THREADS = TableOption("threads", THREADS)

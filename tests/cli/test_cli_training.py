@@ -33,7 +33,7 @@ def test_the_file_is_the_one_that_python_writes(shell, method, function, name):
 def test_every_option_of_the_tables_is_a_flag(shell):
     listed = shell.out("train --help")
     for table in (*METHODS.values(), TEXT_OPTIONS):
-        for name in set(table) - {"on_epoch", "on_vocabulary"}:
+        for name in set(table) - {"on_epoch", "on_vocabulary", "corpus_file"}:
             assert f"  --{name.replace('_', '-')} " in listed
 
 
