@@ -21,8 +21,9 @@ class _Value(click.ParamType):
 
     def __init__(self, values: Values) -> None:
         self.values = values
-        # Those that take True may stand alone: --lemmatize, and --phrases for --phrases 1.
-        self.is_switch = values.accepts(True)
+        # A switch may stand alone: --hs, and --phrases for --phrases 1. An option that accepts
+        # anything is checked later, and is no switch.
+        self.is_switch = values.accepts(True) and not values.accepts(object())
 
     def parse(self, text: str) -> Any:
         """The value that `text` stands for, or None if the option does not take it."""
@@ -60,6 +61,8 @@ class TableOption(click.Option):
 
 
 def _shown(default: Any) -> str:
+    if default is None:
+        return "by size"
     return str(int(default) if isinstance(default, bool) else default)
 
 

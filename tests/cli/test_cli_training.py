@@ -80,6 +80,7 @@ def test_flags_read_as_one_would_guess(shell, line, flags, name, value):
         ("--epochs 0", "'--epochs': '0'. It must be a whole number of 1 or more"),
         ("--epochs many", "'many'"),
         ("--epochs", "requires an argument"),
+        ("--initial", "requires an argument"),
         ("--threads 0", "-1 for all cores"),
         ("--hs 2", "1 or 0"),
         ("--alpha nan", "above 0"),
