@@ -18,7 +18,6 @@ from fastw2v.text.markup import strip_markup, without_markup
 from fastw2v.text.pipeline import CALLABLE, FILE_OPTIONS, Pipeline
 from fastw2v.text.rules import Rules, join_pairs
 from fastw2v.text.segmenting import segment, whole_clauses
-from fastw2v.text.unwrapping import unwrap
 
 # Starts a token that came in a token list, so that cleaning leaves it alone. No piece of a string
 # can start so, since strings are split at whitespace.
@@ -57,8 +56,8 @@ def read(
         checks.check_segmented(text, _name(found))
     pieces = len(text.ids)
     for number, rules in enumerate(pipeline.rules):
-        is_cleaning = number == 0 and pipeline.built_in.cleaner
-        text = rewrite(text, threads, _sparing_given(rules) if is_cleaning else rules)
+        spares = number == 0 and pipeline.built_in.cleaner and _AS_GIVEN in "".join(text.words)
+        text = rewrite(text, threads, _sparing_given(rules) if spares else rules)
     learned = pipeline.learned
     while len(learned) < pipeline.phrases:
         learned += (tuple(find_phrases(text, pipeline.protected, threads)),)
@@ -124,6 +123,8 @@ def _written_lines(part: Prose) -> Iterator[str]:
 
 
 def _paragraphs(part: Prose) -> Iterator[str]:
+    from fastw2v.text.unwrapping import unwrap  # Its patterns are slow to compile.
+
     return unwrap(without_markup(part.text()))
 
 

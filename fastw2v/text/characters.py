@@ -31,6 +31,8 @@ def plain(text: str) -> str:
 
 
 def _usual(variant: re.Match[str]) -> str:
+    if variant[0] == "．":  # A decimal point, or else a full stop that must stay apart from words.
+        return "." if variant.string[variant.end() : variant.end() + 1].isdigit() else "．"
     return unicodedata.normalize("NFKC", variant[0].translate(_BEYOND_NFKC))
 
 

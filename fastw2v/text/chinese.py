@@ -18,13 +18,11 @@ Cut = Callable[[str], Iterable[str]]
 UserWords = tuple[tuple[str, int | None], ...]
 
 # What jieba hands to its dictionary. It cuts at any other character.
-_IN_DICTIONARY = re.compile(r"[\u4e00-\u9fd5a-zA-Z0-9+#&._%-]+")
+_IN_DICTIONARY = r"[\u4e00-\u9fd5a-zA-Z0-9+#&._%-]+"
 _LETTER = rf"[^\W_{HAN}]"
 _NAME_LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
 # Quick to search for, and most Chinese has none.
-_MAYBE_FOREIGN = re.compile(
-    rf"[^\0-&(-\x7f\u2000-\u2018\u201a-\u206f\u3000-\u303f\uff00-\uff65{HAN}]"
-)
+_MAYBE_FOREIGN = rf"[^\0-&(-\x7f\u2000-\u2018\u201a-\u206f\u3000-\u303f\uff00-\uff65{HAN}]"
 _SPACES = re.compile(r"[^\S\n]+")
 # jieba takes quadratic time on a run without punctuation.
 _LONGEST_RUN = 2_000
@@ -48,7 +46,7 @@ class Segmenter:
         usual: dict[str, int | None] = {}
         self._tokens = {}
         for written, count in recipe.user_words:
-            if _IN_DICTIONARY.fullmatch(word := plain(written)):
+            if re.fullmatch(_IN_DICTIONARY, word := plain(written)):
                 usual[_simplified(word)] = count
             elif count != 0 and (parts := word.split()):
                 self._tokens[" ".join(parts)] = "_".join(parts)
@@ -68,8 +66,8 @@ class Segmenter:
 
     def _words(self, text: str) -> Iterator[str]:
         start = 0
-        for word in self._lettered.finditer(text) if _MAYBE_FOREIGN.search(text) else ():
-            if not _IN_DICTIONARY.fullmatch(word[0]):  # The library would cut café at the é.
+        for word in self._lettered.finditer(text) if re.search(_MAYBE_FOREIGN, text) else ():
+            if not re.fullmatch(_IN_DICTIONARY, word[0]):  # It would cut café at the é.
                 yield self._segment(text[start : word.start()])
                 yield word[0]
                 start = word.end()

@@ -8,11 +8,11 @@ from fastw2v.text.characters import HAN, KANA, SOUTHEAST_ASIAN
 from fastw2v.text.markup import strip_markup
 
 _CJK = f"[{HAN}{KANA}]"
-_CLAUSE = re.compile(
+# Compiled on first use, which a text in ASCII never comes to.
+_CLAUSE = (
     rf"{_CJK}{{4}}[，。！？；]|{_CJK}{{2}}[，。！？；：、,][“「]?{_CJK}|[{SOUTHEAST_ASIAN}]{{20}}"
 )
-_LONG_RUN = re.compile(rf"{_CJK}{{7}}")
-_NOT_CHINESE = re.compile(f"[{KANA}{SOUTHEAST_ASIAN}]")
+_LONG_RUN = rf"{_CJK}{{7}}"
 
 _OPENING, _CLOSING = "\"'“‘„«»([¿¡_*", "\"'”’“»«)]_*"
 _STOPS = ".,;:!?…।॥،؛؟۔։።"
@@ -57,10 +57,10 @@ def _is_prose(counts: Counter[str], has_capitals: bool) -> bool:
 def unsegmented(pieces: Sequence[str]) -> list[str]:
     """The pieces that are whole clauses, if they make up much of the text."""
     candidates = [piece for piece in pieces if not piece.isascii()]
-    clauses = list(filter(_CLAUSE.search, candidates))
+    clauses = [piece for piece in candidates if re.search(_CLAUSE, piece)]
     if 3 * _size(clauses) > _size(pieces):
         return clauses
-    runs = list(filter(_LONG_RUN.search, candidates))
+    runs = [piece for piece in candidates if re.search(_LONG_RUN, piece)]
     return runs if 2 * len(runs) > len(pieces) else []
 
 
@@ -71,7 +71,7 @@ def _size(pieces: Sequence[str]) -> int:
 
 def _is_chinese(clauses: Sequence[str]) -> bool:
     text = "".join(clauses)
-    return 10 * len(_NOT_CHINESE.findall(text)) < len(text)
+    return 10 * len(re.findall(f"[{KANA}{SOUTHEAST_ASIAN}]", text)) < len(text)
 
 
 def segmenter_advice(clauses: Sequence[str]) -> str:

@@ -53,7 +53,7 @@ class _Layout(NamedTuple):
         length = int(_NEAR * self.margin) * (1 if self.measure is len else 2)
         last = r"\w,;" + ".!?" * self.marks_paragraphs
         letter = rf"[^\W{_UNSPACED}]"
-        line = rf"[^\n{_WRAP}]{{{length}}}[{last}](?<![{_UNSPACED}])"
+        line = rf".{{{length}}}[{last}](?<![{_UNSPACED}])"
         return re.compile(rf"\n(?={letter})(?<={line}\n)")
 
 
@@ -104,6 +104,9 @@ def _join_lines(chunks: Iterable[str], layout: _Layout) -> Iterator[str]:
     wraps, spacing = layout.plain_wraps(), int(layout.is_double_spaced)
     for chunk in chain(chunks, ["\n"]):
         *lines, rest = wraps.sub(_WRAP, rest + chunk).split("\n")
+        if _WRAP in rest:  # Lengths are those of the file's lines, so only its last is kept.
+            joined, _, rest = rest.rpartition(_WRAP)
+            lines.append(joined)
         out: list[str] = []
         for line in map(str.rstrip, lines):
             if not line:

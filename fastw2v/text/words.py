@@ -13,7 +13,7 @@ Clean = Callable[[str], Sequence[str]]
 # Armenian writes its question and exclamation marks inside the word.
 _RESPELT = str.maketrans("’‘ʼ´\u2010\u2011İ", "''''--i", "՛՜՞")
 _NEEDS_RESPELLING = re.compile(f"[{''.join(map(chr, _RESPELT))}]").search
-_COMMON_PUNCTUATION = ".,;:!?()[]'\"“”«»—…-_"
+_COMMON_PUNCTUATION = ".,;:!?()[]'\"“”‘’«»—…-_"
 _HAS_SYMBOL = re.compile(r"^\.|[+#&@$*/]").search
 
 
@@ -40,9 +40,9 @@ def cleaner(names: Iterable[str] = (), _stopwords: Collection[str] = ()) -> Clea
     edges = "" if symbolic else _COMMON_PUNCTUATION
 
     def clean(piece: str) -> Sequence[str]:
-        piece = fold(piece)
         word = piece.strip(edges)
-        return (word,) if word.isalnum() else tuple(find_words(piece))
+        word = word.lower() if word.isascii() else fold(word)
+        return (word,) if word.isalnum() else tuple(find_words(fold(piece)))
 
     return clean
 
