@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from fastw2v import _core
 from fastw2v._util.limits import MAX_WORD_BYTES
-from fastw2v.io import decoding
+from fastw2v.io import streams
+from fastw2v.io.columns import is_missing
 
 _END_OF_ITEM = b"\xff"
 _LONGEST_ITEM = 1 << 18
@@ -68,7 +69,7 @@ def item_blocks(items: Iterable[Any], name: str) -> Iterator[Block]:
     origin = Origin(name, items=True)
     packer = _core.ItemPacker(items, lambda item, position: checked_item(item, position, name))
     while True:
-        text, long_item = packer.pack(decoding.BLOCK_BYTES, _LONGEST_ITEM)
+        text, long_item = packer.pack(streams.BLOCK_BYTES, _LONGEST_ITEM)
         if text:
             yield Block(text, origin)
         if long_item is not None:
@@ -88,12 +89,6 @@ def _slices(item: str | list[str], position: int, name: str) -> Iterator[bytes |
     else:
         yield from packed
         yield _END_OF_ITEM
-
-
-def is_missing(cell: Any) -> bool:
-    """None, NaN, or pandas' NA or NaT."""
-    kind = type(cell).__name__
-    return kind in ("NoneType", "NAType", "NaTType") or (kind.startswith("float") and cell != cell)
 
 
 def checked_item(item: Any, position: int, name: str) -> str | list[str]:

@@ -15,7 +15,6 @@ from fastw2v._util import limits
 from fastw2v._util.parallel import ordered_map
 from fastw2v.corpus.blocks import Block, Origin, long_word
 from fastw2v.corpus.spool import STEP, Spool
-from fastw2v.io.decoding import not_text, undecodable
 
 # A word's share of the tables here, and its Python string.
 _BYTES_A_WORD = 200
@@ -101,7 +100,7 @@ def _split(
 def _explain(fault: str, place: str) -> ValueError:
     if fault == "long":
         return long_word(place)
-    return not_text(place) if fault == "nul" else undecodable(place, "utf-8")
+    return ValueError(f"{place} is not valid text. Remove its stray bytes.")
 
 
 def _check_vocabulary(size: int, name: str) -> int:

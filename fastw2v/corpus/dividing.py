@@ -7,7 +7,8 @@ from typing import Any
 
 from fastw2v.corpus import sources
 from fastw2v.corpus.sources import File, Files, Items
-from fastw2v.io import decoding, tables
+from fastw2v.io import streams, tables
+from fastw2v.io.decoding import TextFile
 from fastw2v.text.pipeline import Pipeline
 
 # How far past an even cut a line end is looked for, before any space will do.
@@ -31,7 +32,7 @@ def shares(source: Any, n: int, pipeline: Pipeline | None = None) -> list[Files 
         return [Items(items[start:stop], found.name) for start, stop in pairwise(cuts)]
     for file in found:
         if not isinstance(file.content, str) or not os.path.isfile(file.content):
-            raise ValueError(f"{file.name} is a stream, which cannot be shared. Save it to a file.")
+            raise ValueError(f"{file.name} is not a file, so it cannot be shared. Save it to one.")
     sizes = [os.path.getsize(str(file.content)) for file in found]
     even = max(1, sum(sizes) / n)
     result = [Files([]) for _ in range(n)]
@@ -56,14 +57,14 @@ def _cut(file: File, size: int, even: float, n: int, pipeline: Pipeline) -> list
     whole = [(File(path, file.name), size)]
     if n == 1 or size < even / 4 or pipeline.column is not None:
         return whole
+    with streams.open_file(path, file.name) as content:
+        opened = TextFile(content, pipeline.encoding)
+        if content.size is None or tables.format_of(opened):
+            return whole
+        encoding = opened.encoding
+    if (encoding or "").startswith(("utf-16", "utf-32", "utf-7", "iso2022", "hz")):
+        return whole
     with open(path, "rb") as stream:
-        head = stream.read(decoding.BLOCK_BYTES)
-        if b"\0" in head or head.startswith(b"PK") or decoding.is_compressed(head):
-            return whole
-        encoding = decoding.detect_encoding(head, file.name, pipeline.encoding)
-        start = head[: tables.HEAD_BYTES].decode(encoding, "replace")
-        if encoding.startswith(("utf-16", "iso2022")) or tables.is_table(file.name, start):
-            return whole
         cuts = {0, size}
         for share in range(1, n):
             at = stream.seek(size * share // n)

@@ -1,10 +1,9 @@
 """Looking at the start of a source, to choose its tokenizer."""
 
 import os
-import warnings
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain, islice, tee
+from itertools import chain, islice
 
 from fastw2v.corpus.parts import Prose, open_parts
 from fastw2v.corpus.sources import File, Items
@@ -31,10 +30,7 @@ def sample_files(files: list[File], pipeline: Pipeline) -> str:
 def peek(part: Prose | Items) -> tuple[str, Prose | Items]:
     """The start of `part`, and a part that still has all of it."""
     if isinstance(part, Prose):
-        ours, theirs = tee(part.blocks)
-        with warnings.catch_warnings(action="ignore"):  # Reading reports stray bytes itself.
-            text = next(part._replace(blocks=ours).text(), "")
-        return text[:SAMPLE_CHARACTERS], part._replace(blocks=theirs)
+        return part.start[:SAMPLE_CHARACTERS], part
     items: Iterator[object] = iter(part.items)
     seen, size = [], 0
     for item in islice(items, SAMPLE_CHARACTERS):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastw2v._util.limits import MAX_VOCABULARY, MAX_WORD_BYTES, require_memory
-from fastw2v.io.decoding import detect_encoding
+from fastw2v.io.encodings import detect_encoding
 from fastw2v.vectors.vectors import Vectors
 
 MAX_REPEATS = 100_000

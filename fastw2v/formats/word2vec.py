@@ -15,7 +15,7 @@ from fastw2v.formats.text_rows import (
     parse_row,
     read_text_rows,
 )
-from fastw2v.io.decoding import decode
+from fastw2v.io.decoding import TextFile
 from fastw2v.io.streams import Content
 from fastw2v.vectors.vectors import Vectors
 
@@ -89,7 +89,7 @@ def _as_narrow(content: Content, encoding: str | None) -> tuple[Content, str | N
         encoding = "utf-16"
     if encoding is None or not codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")):
         return content, encoding
-    blocks = (text.encode() for text in decode(content, encoding, content.name))
+    blocks = (text.encode() for text in TextFile(content, encoding).text())
     return Content(blocks, content.name, None), "utf-8"
 
 

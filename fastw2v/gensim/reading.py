@@ -5,7 +5,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from fastw2v.corpus.blocks import Block, item_blocks, line_blocks
 from fastw2v.corpus.checks import check_segmented
 from fastw2v.corpus.counting import Encoded, encode
-from fastw2v.io import decoding
+from fastw2v.io.decoding import TextFile
+from fastw2v.io.streams import open_file
 
 NAME = "sentences="
 # Starts the string that stands for a token of another type, such as a graph's node number.
@@ -156,23 +157,22 @@ def _read_files(files: _Files, threads: int) -> Encoded:
 def _file_blocks(files: _Files) -> Generator[Block, None, None]:
     """Always as lines of words: gensim gives a table's file no special reading."""
     for path in files.paths:
-        with closing(decoding.read_bytes(path, path)) as blocks:
-            head = next(blocks, b"")
-            encoding = decoding.detect_encoding(head, path)
-            content: Iterable[bytes] = chain([head], blocks)
-            if encoding != "utf-8" or files.limit is not None:
-                texts = decoding.decode(content, encoding, path)
-                content = map(str.encode, _first_lines(texts, files.limit))
-            yield from line_blocks(content, path)
+        with open_file(path, path) as content:
+            file = TextFile(content, None, forgiving=True)
+            if files.limit is None:
+                yield from line_blocks(file.utf8(), path)
+            else:
+                yield from line_blocks(
+                    map(str.encode, _first_lines(file.text(), files.limit)), path
+                )
 
 
-def _first_lines(texts: Iterable[str], limit: int | None) -> Iterator[str]:
+def _first_lines(texts: Iterable[str], limit: int) -> Iterator[str]:
     for text in texts:
-        if limit is not None:
-            if text.count("\n") >= limit:
-                yield "\n".join(text.split("\n", limit)[:limit])
-                return
-            limit -= text.count("\n")
+        if text.count("\n") >= limit:
+            yield "\n".join(text.split("\n", limit)[:limit])
+            return
+        limit -= text.count("\n")
         yield text
 
 

@@ -1,28 +1,36 @@
-"""Finding a named column in the first rows of a table."""
+"""Finding a named column in a table of any format, and what its cells stand for."""
 
+import ast
+import json
 import numbers
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, tee
 from typing import Any
-
-from fastw2v.corpus.blocks import is_missing
 
 Column = str | int
 Row = Sequence[str]
 
 # A header is looked for in this many rows.
 HEAD_ROWS = 60
+_HEAD_RECORDS = 1_000
+_HEAD_LISTS = 10
 _SHOWN_COLUMNS = 40
+_TOKEN = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|(?<!\w)-?\d++""")
+# As Python, JSON or NumPy print a list, or as Python prints a tuple.
+_ITEMS = rf"\s*+(?:(?:{_TOKEN.pattern}|np\.\w+\((?:{_TOKEN.pattern})\))[,\s]*+)*+"
+_LIST = re.compile(rf"\s*(?:\[{_ITEMS}\]|\((?=.*,|\)){_ITEMS}\))\s*")
 
 
-def _fold(name: Any) -> str:
+def fold(name: Any) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
 def match_column(names: Sequence[Any], column: Column, table: str) -> int | None:
     """The position of `column` among `names`, whatever its letter case and stray spaces."""
-    wanted = _fold(column)
-    near = [index for index, name in enumerate(names) if _fold(name) == wanted]
+    wanted = fold(column)
+    near = [index for index, name in enumerate(names) if fold(name) == wanted]
     found = [index for index in near if names[index] == column] or near
     if len(found) > 1:
         raise ValueError(f"{table} has {len(found)} columns named {column!r}. Rename all but one.")
@@ -34,27 +42,24 @@ def width(row: Row) -> int:
     return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
 
 
-def find_header(rows: Sequence[Row], column: Column, table: str) -> tuple[int, int] | None:
-    """The row and position of a column's name. Only titles and notes may stand above it."""
-    best, widest = None, 0
-    for number, row in enumerate(rows):
-        if _is_note(rows, number) and widest < 2 and match_column(row, column, table) is None:
-            continue
-        # Below a row as wide, the name would be a value. One column under a title is an exception.
-        may_be_header = width(row) > widest or (widest == 1 and best is None)
-        is_open = best is None or width(rows[best[0]]) == 1  # What was found may be a title.
-        if may_be_header and is_open and (position := match_column(row, column, table)) is not None:
-            best = number, position
-        widest = max(widest, width(row))
-    return best
-
-
-def _is_note(rows: Sequence[Row], number: int) -> bool:
-    """A line such as "Exported:,2 May", or any line of a block that a blank row sets apart."""
-    if rows[number] and rows[number][0].strip().endswith((":", "：")):
-        return True
-    blanks = [at for at, row in enumerate(rows[:8]) if not width(row)]
-    return bool(blanks) and number < blanks[0] < 5 and width(rows[number]) < 3
+def locate(head: Sequence[Row], column: Column | None, table: str) -> tuple[int, int] | None:
+    """How many rows come before the data, and the column's position. None if it is missing."""
+    if column is None:
+        return None
+    if isinstance(column, str):
+        title = None  # A lone cell of that name is the header only if no wider row has it.
+        for number, row in enumerate(head):
+            above = head[number - 1] if number else []
+            is_value = width(above) >= max(2, width(row)) and not above[0].strip().endswith(
+                (":", "：")
+            )
+            if not is_value and (position := match_column(row, column, table)) is not None:
+                if width(row) > 1:
+                    return number + 1, position
+                title = title or (number + 1, position)
+        if title or not re.fullmatch(r"\d{1,5}", column):
+            return title
+    return (0, int(column)) if int(column) < max(map(len, head), default=0) else None
 
 
 def likely_header(rows: Sequence[Row]) -> Row:
@@ -62,12 +67,6 @@ def likely_header(rows: Sequence[Row]) -> Row:
     widths = sorted(filter(None, map(width, rows)))
     usual = widths[len(widths) // 2] if len(widths) > 3 else max(widths, default=0)
     return next((row for row in rows if width(row) >= usual), [])
-
-
-def position_of(column: Column, rows: Sequence[Row]) -> int | None:
-    """The column's number, if that is what was given and the table has such a column."""
-    is_number = isinstance(column, int) or (column.isdecimal() and len(column) < 6)
-    return int(column) if is_number and int(column) < max(map(len, rows), default=0) else None
 
 
 def missing_column(table: str, names: Iterable[Any], column: Column | None) -> ValueError:
@@ -78,16 +77,6 @@ def missing_column(table: str, names: Iterable[Any], column: Column | None) -> V
         f"{table} {problem}. Its columns are: {listed or 'none'}. Name the one that holds the text "
         "with column= (in a table without a header, give its number, counted from 0)."
     )
-
-
-def cell_text(cell: Any) -> Any:
-    """Numbers and dates as text, missing values as empty text, and anything else unchanged."""
-    if isinstance(cell, str):
-        return cell
-    if is_missing(cell):
-        return ""
-    is_scalar = isinstance(cell, numbers.Number) or type(cell).__module__ == "datetime"
-    return str(cell) if is_scalar else cell
 
 
 def cells_below(rows: Iterable[Row], position: int, header: Row | None) -> Iterator[str]:
@@ -102,3 +91,79 @@ def cells_below(rows: Iterable[Row], position: int, header: Row | None) -> Itera
                 yield from [""] * blanks
                 blanks = 0
             yield cell
+
+
+def record_column(records: Iterable[Any], name: str, column: Column | None) -> Iterator[Any]:
+    """One field of each mapping. A record without the field is an empty text."""
+    seen: dict[Any, None] = {}
+    found = False
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, Mapping):
+            raise TypeError(
+                f"column= needs a table or dicts, but item {number - 1:,} of {name} is of type "
+                f"{type(record).__name__}. Leave column= out."
+            )
+        key = column
+        if key not in record:
+            keys = list(record)
+            position = None if column is None else match_column(keys, column, name)
+            key = None if position is None else keys[position]
+        if not (found := found or key is not None):
+            seen |= dict.fromkeys(record)
+            if column is None or number == _HEAD_RECORDS:
+                break
+        yield "" if key is None else cell_text(record[key])
+    if seen and not found:
+        raise missing_column(name, seen, column)
+
+
+def is_missing(cell: Any) -> bool:
+    """None, NaN, or pandas' NA or NaT."""
+    kind = type(cell).__name__
+    return kind in ("NoneType", "NAType", "NaTType") or (kind.startswith("float") and cell != cell)
+
+
+def cell_text(cell: Any) -> Any:
+    """Numbers and dates as text, missing values as empty text, and anything else unchanged."""
+    if isinstance(cell, str):
+        return cell
+    if is_missing(cell):
+        return ""
+    is_scalar = isinstance(cell, numbers.Number) or type(cell).__module__ == "datetime"
+    return str(cell) if is_scalar else cell
+
+
+def parse_list(text: str) -> list[str] | None:
+    """The items of a printed list of strings or whole numbers. None for any other text."""
+    if not _LIST.fullmatch(text):
+        return None
+    try:
+        return [_unquote(token) for token in _TOKEN.findall(text)]
+    except (SyntaxError, ValueError):
+        return None
+
+
+def _unquote(token: str) -> str:
+    if "\\" not in token:
+        return token[1:-1] if token[0] in "'\"" else token
+    is_json = token[0] == '"' and not re.search(r"\\[xU]", token)
+    return json.loads(token) if is_json else ast.literal_eval(token)
+
+
+def restore_lists(cells: Iterable[Any], table: str) -> Iterator[Any]:
+    """The cells, as token lists if they are lists that were saved as text: "['red', 'fox']"."""
+    ahead, cells = tee(cells)
+    filled = islice((cell for cell in ahead if not isinstance(cell, str) or cell), _HEAD_LISTS)
+    if all(isinstance(cell, str) and parse_list(cell) is not None for cell in filled):
+        return (_as_list(cell, table) for cell in cells)
+    return cells
+
+
+def _as_list(cell: Any, table: str) -> Any:
+    tokens = parse_list(cell) if cell and isinstance(cell, str) else cell
+    if tokens is None:
+        raise ValueError(
+            f"{table} has a column of token lists, but {cell!r:.80} is not a whole list. "
+            "Repair that cell, or save each list as its tokens with spaces between them."
+        )
+    return tokens

@@ -1,232 +1,168 @@
-"""From a file, compressed or not, to bytes and to text."""
+"""The one way from a file's bytes to its text."""
 
 import codecs
 import io
 import os
 import re
-import stat
-import sys
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
 from itertools import chain
-from typing import IO, Any
+from typing import Any
 
-BLOCK_BYTES = 1 << 20
-# A compressed file may grow this many times over, once past the free allowance.
-MAX_EXPANSION = 1_000
-FREE_EXPANSION_BYTES = 1 << 30
+import numpy as np
+
+from fastw2v.io import encodings, streams
+from fastw2v.io.streams import Content
+
 MAX_LIST_BYTES = 1 << 30
-
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs", "cp1252"]
-_COMPRESSED = re.compile(
-    rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh[1-9](1AY|\x17rE))|(?P<xz>\xfd7zXZ)|(?P<zst>\(\xb5/\xfd)"
-)
-_DOCUMENTS = {
-    b"%PDF-": "a PDF document",
-    b"{\\rtf": "an RTF document",
-    b"PK\x03\x04": "a zip archive or an Office document",
-    b"\xd0\xcf\x11\xe0": "an old Office document (.xls or .doc)",
-    b"PAR1\x15": "a Parquet table",
-}
-_SAY_ENCODING = "name its encoding, as in encoding='utf-16-le', 'gb18030' or 'cp1252'"
+_START_BYTES = 1 << 18
+# Stands for each byte that does not decode. No sound text holds a lone surrogate.
+_BAD = "\udc00"
+_STRAY = re.compile(f"{_BAD}|\0+")
 
 
-class _Rejoined(io.RawIOBase):
-    """A stream with its first bytes put back, which a pipe cannot do by seeking."""
-
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
-        self.consumed = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._head.read(len(buffer)) or self._rest.read(len(buffer))
-        buffer[: len(data)] = data
-        self.consumed += len(data)
-        return len(data)
+def _mark(error: Any) -> tuple[str, int]:
+    return _BAD * (error.end - error.start), error.end
 
 
-def is_compressed(head: bytes) -> bool:
-    return bool(_COMPRESSED.match(head))
+codecs.register_error("fastw2v.mark", _mark)
 
 
-def read_bytes(
-    file: str | IO[bytes], name: str, span: tuple[int, int] | None = None
-) -> Generator[bytes, None, None]:
-    """The content of a path or binary stream in blocks, decompressed. "-" is standard input."""
-    with ExitStack() as stack:
-        size = 0
-        if file == "-":
-            stream: IO[bytes] = sys.stdin.buffer
-        elif isinstance(file, str):
-            stream = stack.enter_context(open(file, "rb"))
-            size = _size(stream)
-        else:
-            stream = file
-        if span:
-            yield from _read_span(stream, *span, name)
-            return
-        head = _read_head(stream)
-        if packed := _COMPRESSED.match(head):
-            yield from _decompress(_Rejoined(head, stream), str(packed.lastgroup), name)
-        else:
-            while head:
-                yield head
-                head = stream.read(BLOCK_BYTES)
-        if size and max(size, stream.tell()) > _size(stream):
-            raise cut_short(name)
+class TextFile:
+    """An open file, to be read once: by `utf8`, `text` or `lines`.
 
+    Without `encoding`, that is detected where the file stops being plain ASCII. Bytes that do
+    not decode are an error, unless the file is `forgiving` and they are few.
+    """
 
-def _read_head(stream: IO[bytes]) -> bytes:
-    """A whole block, which an unbuffered pipe does not give at once."""
-    head = stream.read(BLOCK_BYTES)
-    while isinstance(stream, io.RawIOBase) and (more := stream.read(BLOCK_BYTES - len(head))):
-        head += more
-    return head
+    def __init__(self, content: Content, encoding: str | None, *, forgiving: bool = False) -> None:
+        self.content, self.name = content, content.name
+        self._encoding, self._forgiving = encoding, forgiving
 
+    @cached_property
+    def encoding(self) -> str | None:
+        """The codec, or None if the first block does not tell."""
+        head = self.content.peek(streams.BLOCK_BYTES)
+        encodings.check_is_text(head, self.name)
+        if self._encoding is None and encodings.is_plain(head):
+            return None
+        codec = codecs.lookup(self._encoding or encodings.detect_encoding(head, self.name)).name
+        return "utf-8" if codec == "utf-8-sig" else codec
 
-def _read_span(stream: IO[bytes], start: int, stop: int, name: str) -> Iterator[bytes]:
-    stream.seek(start)
-    while left := stop - stream.tell():
-        if not (block := stream.read(min(left, BLOCK_BYTES))):
-            raise cut_short(name)
-        yield block
+    @cached_property
+    def start(self) -> str:
+        """The first lines, to tell the kind of file by. They are still to be read."""
+        head = self.content.peek(_START_BYTES)
+        text = head.decode(self.encoding or "utf-8", "ignore").replace("\ufeff", "")
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return text if len(head) < _START_BYTES else text[: text.rfind("\n") + 1] or text
 
+    def utf8(self) -> Iterator[bytes]:
+        """Blocks of valid UTF-8, with line ends and byte order marks as they were."""
+        return (raw or text.encode() for raw, text in self._decoded())
 
-def _size(stream: IO[bytes]) -> int:
-    status = os.fstat(stream.fileno())
-    return status.st_size if stat.S_ISREG(status.st_mode) else 0
+    def text(self) -> Iterator[str]:
+        """Blocks of text in which every line ends in LF."""
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        for raw, text in self._decoded():
+            yield newlines.decode(text or raw.decode()).replace("\ufeff", "")
+        yield newlines.decode("", True)
 
+    def lines(self) -> Iterator[str]:
+        """The lines, blank ones included, without their ends."""
+        return chain.from_iterable(_whole_lines(self.text()))
 
-def cut_short(name: str) -> OSError:
-    return OSError(f"{name} was cut short while it was being read. Try again once it is complete.")
-
-
-def _decompress(packed: _Rejoined, kind: Any, name: str) -> Iterator[bytes]:
-    from xopen import xopen
-
-    total = 0
-    stream: Any
-    with xopen(io.BufferedReader(packed), "rb", threads=0, format=kind) as stream:
-        while True:
-            block = bytearray()
+    def _decoded(self) -> Iterator[tuple[bytes, str]]:
+        """Each block as UTF-8 or as text, whichever is at hand."""
+        encoding, decoder = self.encoding, None
+        line, dropped, first_line = 1, 0, 0
+        for block in iter(partial(self.content.read, streams.BLOCK_BYTES), b""):
+            if decoder is None and encoding in (None, "utf-8") and encodings.is_plain(block):
+                line += _count_lines(block)
+                yield block, ""
+                continue
+            if decoder is None:
+                ahead = block + self.content.peek(streams.BLOCK_BYTES)
+                encoding = encoding or encodings.detect_encoding(ahead, self.name)
+                decoder = codecs.getincrementaldecoder(encoding)("fastw2v.mark")
+            if block.endswith(b"\r") and self.content.peek(1) == b"\n":
+                block += self.content.read(1)
+            carried = decoder.getstate()[0]
             try:
-                while piece := stream.read1(min(1 << 16, BLOCK_BYTES - len(block))):
-                    block += piece
-            except MemoryError:
-                raise
-            except Exception as error:  # Each decompressor has error classes of its own.
-                if block:  # A reader with a limit may need no more than this.
-                    yield bytes(block)
-                raise ValueError(
-                    f"{name} is cut short or damaged after {total + len(block):,} bytes of text "
-                    f"({error}). Fetch or compress it again."
-                ) from error
-            if not block:
-                return
-            total += len(block)
-            check_expansion(packed.consumed, total, name, "Unpack it first")
-            yield bytes(block)
+                text = decoder.decode(block, not self.content.peek(1))
+            except UnicodeError:  # UTF-16 that lacks its byte order mark.
+                raise self._undecodable(line, encoding) from None
+            if _BAD in text or "\0" in text:
+                bad_line = line + _count_lines(_STRAY.split(text, 1)[0].encode())
+                if not self._forgiving or not self._has_few_strays(text):
+                    raise self._undecodable(bad_line, encoding)
+                first_line = first_line or bad_line
+                dropped += text.count(_BAD) + text.count("\0")
+                text = _STRAY.sub("", text)
+                raw = text.encode()
+            elif encoding == "utf-8":
+                raw = (carried + block).removesuffix(decoder.getstate()[0])
+            else:
+                raw = text.encode()
+            line += _count_lines(raw)
+            yield raw, text
+        if dropped:
+            warnings.warn(
+                f"Dropped {dropped:,} stray byte{'s' * (dropped > 1)} from {self.name}, the first "
+                f"in line {first_line:,}. The rest was read as {encoding}.",
+                stacklevel=2,
+            )
 
+    def _has_few_strays(self, text: str) -> bool:
+        """More than this means a wrong encoding. Padding and a cut last character are free."""
+        size = min(self.content.tell(), streams.BLOCK_BYTES)
+        body = re.sub(f"{_BAD}{{1,3}}$", "", text.rstrip("\0\x1a\r\n"))
+        return len(_STRAY.findall(body)) <= min(size / 100, 16 + size / 10_000)
 
-def check_expansion(packed: int, unpacked: int, name: str, remedy: str) -> None:
-    if unpacked > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed):
-        raise ValueError(
-            f"{name} expands to over {MAX_EXPANSION:,} times its size, which real text does not. "
-            f"{remedy} if it is what you meant to read."
+    def _undecodable(self, line: int, encoding: str | None) -> ValueError:
+        return ValueError(
+            f"{self.name}, line {line:,}, has bytes that are not valid {encoding} text. "
+            f"Repair the file, or {encodings.SAY_ENCODING}."
         )
 
 
-def detect_encoding(head: bytes, name: str, encoding: str | None = None) -> str:
-    """The codec for a file that starts with `head`. A file that is not text is an error."""
-    for magic, kind in _DOCUMENTS.items():
-        if head.startswith(magic):
-            raise ValueError(f"{name} is {kind}, not text. Save it as plain text or leave it out.")
-    if head[257:263] in (b"ustar\0", b"ustar "):
-        raise ValueError(f"{name} is a tar archive, not text. Unpack it and pass the folder.")
-    if encoding is None and _is_utf8(head):
-        return "utf-8"
-    if encoding is None:
-        import chardet
-
-        # Leading lines of plain ASCII say nothing, and could fill all that chardet looks at.
-        telling = re.search(rb"[\x00\x80-\xff]", head)
-        start = 0 if b"\0" in head or not telling else max(0, telling.start() - 1000)
-        guess = chardet.detect(
-            head[start:], no_match_encoding="utf-8", include_encodings=_ENCODINGS
-        )
-        if (encoding := guess["encoding"]) is None:
-            raise not_text(name)
-    codec = codecs.lookup(encoding).name
-    return "utf-8" if codec == "utf-8-sig" else codec
+def _count_lines(utf8: bytes) -> int:
+    # Three times as fast as bytes.count, which would slow all reading by an eighth.
+    return int(np.count_nonzero(np.frombuffer(utf8, np.uint8) == 10)) or utf8.count(b"\r")
 
 
-def is_self_evident(head: bytes) -> bool:
-    """Whether the bytes alone leave no doubt about their encoding."""
-    is_marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return is_marked or _is_utf8(head)
+def _whole_lines(chunks: Iterable[str]) -> Iterator[list[str]]:
+    rest: list[str] = []
+    for chunk in chunks:
+        *lines, last = chunk.split("\n")
+        if lines:
+            lines[0] = "".join([*rest, lines[0]])
+            rest.clear()
+            yield lines
+        rest.append(last)
+    if last := "".join(rest).removesuffix("\x1a"):  # DOS's mark for the end of a file.
+        yield [last]
 
 
-def _is_utf8(head: bytes) -> bool:
-    """UTF-8 with a damaged byte must get its error, not be read as another encoding."""
-    if b"\0" in head:
-        return False
-    if head.isascii() or head.startswith(codecs.BOM_UTF8):
-        return True
-    text, used = codecs.utf_8_decode(head, "ignore", len(head) < BLOCK_BYTES)
-    unread = used - len(text.encode())
-    accented = len(text) - len(text.encode("ascii", "ignore"))
-    return unread <= accented
+def unless_evident(content: Content, encoding: str | None) -> str | None:
+    """An encoding that was named for other files does not overrule plain UTF-8 or UTF-16."""
+    is_evident = encoding and encodings.is_self_evident(content.peek(streams.BLOCK_BYTES))
+    return None if is_evident else encoding
 
 
-def not_text(place: str) -> ValueError:
-    return ValueError(
-        f"{place} is not text, or is UTF-16 without a byte order mark. "
-        f"Leave the file out, or {_SAY_ENCODING}."
-    )
-
-
-def undecodable(place: str, encoding: str) -> ValueError:
-    return ValueError(
-        f"{place} has bytes that are not valid {encoding}. Repair the file, or {_SAY_ENCODING}."
-    )
-
-
-def decode(blocks: Iterable[bytes], encoding: str, name: str) -> Iterator[str]:
-    """Decode strictly. Every line end becomes LF, and byte order marks go."""
-    decoder = codecs.getincrementaldecoder(encoding)()
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    line = 1
-    for block in chain(filter(None, blocks), [b""]):
-        state = decoder.getstate()
-        try:
-            text = newlines.decode(decoder.decode(block, not block), not block)
-        except UnicodeError as error:
-            decoder.setstate(state)
-            decoder.errors = "ignore"
-            if not isinstance(error, UnicodeDecodeError):
-                raise not_text(name) from None
-            good = block[: max(0, len(block) - len(error.object) + error.start)]
-            line += newlines.decode(decoder.decode(good) if good else "", True).count("\n")
-            raise undecodable(f"{name}, line {line:,},", encoding) from None
-        if "\0" in text:
-            line += text.count("\n", 0, text.index("\0"))
-            raise not_text(f"{name}, line {line:,},")
-        line += text.count("\n")
-        yield text.replace("\ufeff", "")
+@contextmanager
+def open_list(path: str | os.PathLike[str], encoding: str | None) -> Iterator[TextFile]:
+    """Open a file that is to be held whole."""
+    name = os.fspath(path)
+    with streams.open_file(name, name) as content:
+        if (content.size or len(content.peek(MAX_LIST_BYTES + 1))) > MAX_LIST_BYTES:
+            raise ValueError(f"{name} is over 1 GB, too large for a list. Check the path.")
+        yield TextFile(content, unless_evident(content, encoding))
 
 
 def read_lines(path: str | os.PathLike[str], encoding: str | None = None) -> list[str]:
-    """The lines of a small text file, blank ones included, without their line ends."""
-    name = os.fspath(path)
-    parts, size = [], 0
-    with closing(read_bytes(name, name)) as blocks:
-        head = next(blocks, b"")
-        for part in decode(chain([head], blocks), detect_encoding(head, name, encoding), name):
-            parts.append(part)
-            if (size := size + len(part)) > MAX_LIST_BYTES:
-                raise ValueError(f"{name} is over 1 GB, too large for a list. Check the path.")
-    text = "".join(parts).removesuffix("\x1a")
-    return text.removesuffix("\n").split("\n") if text else []
+    with open_list(path, encoding) as file:
+        return list(file.lines())

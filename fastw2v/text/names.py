@@ -1,49 +1,66 @@
 """Lists of names, each with its aliases."""
 
-import csv
 import os
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fastw2v.io.decoding import read_lines
+from fastw2v.io.delimited import split_rows
+from fastw2v.text.wordlists import Headings, read_entries
+
+_HEADINGS = Headings(
+    r"((main|full|canonical|character)[ _]?)?names?|characters?|person|entity|word"
+    r"|姓名|人名|名字|名[称稱]|人物|角色|本名|主名",
+    r"(alias(es)?|(nick|other|alt\w*)[ _]?names?|aka|variants?|synonyms?"
+    r"|[别別][名称稱]|[昵暱][称稱]|[绰綽]?[号號]|字)[ _]?\d*",
+)
+# Thai, Lao, Burmese, Khmer, kana and Chinese characters: scripts that write no spaces.
+_UNSPACED = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
+)
+_GAP = re.compile(rf"(?<={_UNSPACED})[\s,;，；、]+|[\s,;，；、](?={_UNSPACED})")
+# The end of a line of a jieba dictionary: a frequency and a tag, or a tag after Chinese.
+_JIEBA_END = re.compile(
+    rf"((?<=\S)[\s,;]+\d+|(?<={_UNSPACED}))[\s,;]+(n[a-z]{{0,3}}|[a-z]|eng)[\s,;]*$"
+)
+_FREQUENCY = re.compile(r"0|[1-9]\d*(\.\d+)?")
 
 
-def read_names(source: Any) -> dict[str, list[str]]:
+def read_names(source: Any, encoding: str | None = None) -> dict[str, list[str]]:
     """Each main name with its aliases, as written, from a file, a list or a mapping.
 
-    A file has one entity a line, split at tabs if the line has any, else at commas or
-    semicolons, else at spaces. An item of a list is one name, or a list of a name and its aliases.
+    An item of a list is one name, or a list of a name and its aliases.
     """
     rows: Iterable[Any]
     if isinstance(source, str | os.PathLike):
-        rows = [_split(line) for line in read_lines(source) if line.strip()]
+        lines = read_entries(source, encoding, _HEADINGS)
+        rows = [row for line in lines if (row := _split(line, os.fspath(source)))]
         if not rows:
             raise ValueError(f"{os.fspath(source)} has no names. Check that it is the right file.")
     elif isinstance(source, Mapping):
         rows = [[name, *_as_row(aliases)] for name, aliases in source.items()]
     else:
         rows = map(_as_row, source)
-    names: dict[str, list[str]] = {}
+    spellings: dict[str, dict[str, None]] = {}
     for row in rows:
         for name in row:
             if not isinstance(name, str):
                 raise TypeError(f"Names must be strings, but one is {name!r:.80}. Remove it.")
         if cells := [" ".join(name.split()) for name in row if name.strip()]:
-            known = names.get(cells[0], [])
-            names[cells[0]] = list(dict.fromkeys([cells[0], *known, *cells[1:]]))[1:]
-    return names
+            spellings.setdefault(cells[0], {}).update(dict.fromkeys(cells))
+    return {name: list(written)[1:] for name, written in spellings.items()}
 
 
-def _split(line: str) -> list[str]:
-    if "\t" not in line:
-        is_chinese = re.search("[\u3400-\u9fff]", line)  # Then no name has a space.
-        line = re.sub("[，；、;,]", " " if is_chinese else ",", line)
-    separator = next((mark for mark in "\t," if mark in line), " ")
-    line = re.sub(r"[^\S\t]", " ", line)
-    if '"' not in line or len(line) > csv.field_size_limit():
-        return line.split(separator)
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+def _split(line: str, file: str) -> list[str]:
+    """A line's cells: between tabs if it has any, else between commas, semicolons or bars."""
+    line = _JIEBA_END.sub("", line)
+    separator = "\t" if "\t" in line else ","
+    if separator == ",":  # The marks inside a quoted name stay.
+        line = re.sub(r'("[^"]*")|[;|，；、]', lambda found: found[1] or ",", line)
+    is_quoted = '"' in line and line.count('"') % 2 == 0
+    cells = next(split_rows([line], separator, file))[1] if is_quoted else line.split(separator)
+    names = [name.strip() for cell in cells for name in _GAP.split(cell) if name.strip()]
+    return names[:1] + [alias for alias in names[1:] if not _FREQUENCY.fullmatch(alias)]
 
 
 def _as_row(value: Any) -> list[Any]:

@@ -59,7 +59,7 @@ class Pipeline:
         lists = [name for name in _READERS if name in changes]
         changes["_inputs"] = Inputs.of(self, *(changes[name] for name in lists))
         for name in lists:
-            changes[name] = _READERS[name](changes[name])
+            changes[name] = _READERS[name](changes[name], changes.get("encoding", self.encoding))
         for name, kind in (("column", int), ("lemmatize", bool)):  # NumPy's are not JSON.
             if not isinstance(changes.get(name, ""), str):
                 changes[name] = kind(changes[name])

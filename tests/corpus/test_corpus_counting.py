@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from fastw2v import Corpus, _core
 from fastw2v._util import parallel
 from fastw2v.corpus import blocks, counting, spool
-from fastw2v.io import decoding
+from fastw2v.io import streams
 from fastw2v.text.pipeline import Pipeline
 
 S = [["red", "fox", "runs"], ["blue", "fox", "sits"]] * 20
@@ -30,7 +30,7 @@ def assert_holds(corpus, sentences):
 @pytest.fixture
 def small_steps(monkeypatch):
     """Many blocks, real threads and spilling, all on a small text."""
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 997)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 997)
     monkeypatch.setattr(blocks, "_LONGEST_ITEM", 300)
     monkeypatch.setattr(blocks, "_TOKENS_A_SLICE", 70)
     monkeypatch.setattr(spool, "SPILL_BYTES", 512)

@@ -17,7 +17,7 @@ import fastw2v
 from fastw2v import Corpus
 from fastw2v._util import limits, parallel
 from fastw2v.corpus import spool
-from fastw2v.io import decoding
+from fastw2v.io import streams
 from fastw2v.text import segmenting
 
 LINE = "我们 今天 去 北京 看 长城"
@@ -28,7 +28,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 def _nothing_is_left(tmp_path_factory, monkeypatch):
     scratch = tmp_path_factory.mktemp("spill")
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 4096)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 4096)
     monkeypatch.setattr(spool, "SPILL_BYTES", 4096)
     monkeypatch.setattr(segmenting, "_BATCH_CHARACTERS", 500)
     monkeypatch.setattr(parallel, "usable_cores", lambda: 2)

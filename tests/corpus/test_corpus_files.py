@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 from xopen import xopen
 
+import fastw2v
 from fastw2v import Corpus
-from fastw2v.corpus.sources import shares
-from fastw2v.io import decoding
+from fastw2v.corpus.dividing import shares
+from fastw2v.io import compression, decoding
 from fastw2v.text.pipeline import Pipeline
 
 TEXT = "北京 上海\n北京 广州\n"
@@ -42,26 +43,9 @@ def test_western_text_with_a_long_ascii_start():
     assert "fermé" in Corpus(write("a.txt", content)).words
 
 
-def test_utf16_without_a_mark_needs_its_encoding():
-    write("a.txt", "red fox\n".encode("utf-16-le"))
-    with pytest.raises(ValueError, match=r"a\.txt.*encoding="):
-        Corpus("a.txt")
-    assert Corpus("a.txt", encoding="utf-16-le").words == ["red", "fox"]
-
-
 def test_an_earlier_encoding_does_not_garble_later_utf8():
     first = Corpus(write("a.txt", "café noir".encode("cp1252")), encoding="cp1252")
     assert Corpus.read(write("b.txt", "café noir"), first.pipeline).words == first.words
-
-
-@pytest.mark.parametrize("tokenizer", ["whitespace", str.split])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("bad", [b"\xff", b"\0", b"\xe5\x8c"])
-def test_bad_bytes_name_the_file_and_line(monkeypatch, tokenizer, line_end, bad):
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 101)
-    write("a.txt", f"café noir{line_end}".encode() * 500 + b"caf" + bad)
-    with pytest.raises(ValueError, match=r"a\.txt, line 501,"):
-        Corpus("a.txt", tokenizer=tokenizer)
 
 
 def test_damaged_utf8_is_not_taken_for_another_encoding():
@@ -85,7 +69,7 @@ def test_zstandard_and_a_misleading_name():
 
 
 def test_expansion_is_limited(monkeypatch):
-    monkeypatch.setattr(decoding, "FREE_EXPANSION_BYTES", 1 << 20)
+    monkeypatch.setattr(compression, "FREE_EXPANSION_BYTES", 1 << 20)
     with pytest.raises(ValueError, match="expands to over 1,000 times"):
         Corpus(write("a.bz2", bz2.compress(b" " * 3_000_000)))
 
@@ -102,7 +86,7 @@ def test_folders_globs_and_lists():
     for hidden in (".DS_Store", ".git/config", "Thumbs.db", "~$draft.docx"):
         write(f"语料/{hidden}", b"\0\1")
     files = ["语料/données.txt", "语料/sub/z [1].txt"]
-    for source in ("语料", Path("语料"), "语料/**", "语料/**/*.txt", files, map(Path, files)):
+    for source in ("语料", Path("语料"), "语料/**", "语料/**/*.txt", map(Path, files)):
         assert list(Corpus(source)) == [["a", "b"], ["c", "d"]]
 
 
@@ -118,16 +102,33 @@ def test_a_file_that_is_not_text_is_named(content):
 
 def test_missing_paths():
     write("a.txt", "a b")
-    for source in (["a.txt", "b.txt"], ["b.txt", "a.txt"], ["b.txt", "c.txt"]):
-        with pytest.raises(FileNotFoundError, match=r"b\.txt"):
-            Corpus(source)
+    with pytest.raises(FileNotFoundError, match=r"b\.txt"):
+        Corpus([Path("a.txt"), Path("b.txt")])
     with pytest.raises(FileNotFoundError, match=r"\[text\]"):
         Corpus("the red fox runs? " * 500)
 
 
-def test_a_text_that_happens_to_name_a_folder_is_text():
-    Path("data").mkdir()
-    assert Corpus(["data", "is good"]).words == ["data", "is", "good"]
+def test_a_string_in_a_list_never_opens_a_file():
+    write("reports/a.txt", "secret")
+    write("b.txt", "hidden")
+    for texts in (["reports"], ("b.txt", "reports")):
+        with pytest.raises(ValueError, match=r"map\(Path, "):
+            Corpus(texts)
+        assert Corpus(iter([*texts, "a b"]), tokenizer="whitespace").words == [*texts, "a", "b"]
+    for texts in (["b.txt", "a b"], ["*.txt", "c d.txt"], ["-", "a b"]):
+        assert list(Corpus(texts, tokenizer="whitespace")) == [text.split() for text in texts]
+    mixed = Corpus(["reports", Path("b.txt"), "b.txt too"], tokenizer="whitespace")
+    assert list(mixed) == [["reports"], ["hidden"], ["b.txt", "too"]]
+
+
+@pytest.mark.parametrize("size", [2, 20])
+@pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.bin", "v.txt.gz", "v.bin.gz", "v.fw2v"])
+def test_a_folders_own_results_are_not_text(name, size):
+    write("d/walks.txt", "17 4\n4 17 9 2.5\n" * 9)
+    words = Corpus("d").words
+    for _ in range(2):
+        fastw2v.train("d", vector_size=size, epochs=1, checkpoint="d/run.fw2v").save(f"d/{name}")
+    assert Corpus("d").words == Corpus("d/*").words == words
 
 
 @pytest.mark.parametrize("n", [1, 3, 7])

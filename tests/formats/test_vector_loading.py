@@ -15,7 +15,7 @@ import pytest
 
 import fastw2v
 from fastw2v.formats import rows, text_rows
-from fastw2v.io import decoding, streams
+from fastw2v.io import compression, streams
 
 PETS = {"cat": [0.5, 0.25], "dog": [1.5, 2.25]}
 TEXT = b"2 2\ncat 0.5 0.25\ndog 1.5 2.25\n"
@@ -237,7 +237,7 @@ def test_archives(load, pack, monkeypatch):
     "pack", [bz2.compress, lambda data: as_zip({"v": gzip.compress(data)})], ids=["bz2", "nested"]
 )
 def test_expansion_is_limited(load, pack, monkeypatch):
-    monkeypatch.setattr(decoding, "FREE_EXPANSION_BYTES", 1 << 20)
+    monkeypatch.setattr(compression, "FREE_EXPANSION_BYTES", 1 << 20)
     with pytest.raises(ValueError, match="expands"):
         load(pack(TEXT + b"\n" * (3 << 20)))
 
@@ -255,7 +255,7 @@ def test_a_header_too_large_for_its_file_is_refused_unread(load):
 
 @pytest.mark.parametrize("end", [b"", b"\n", None], ids=["bare", "newlines", "text"])
 def test_rows_cross_block_boundaries(load, monkeypatch, end):
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 997)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 997)
     table = {f"词{n}": [n, n / 4, -n] for n in range(12_000)}
     text = "".join(f"{word} {a} {b} {c}\r\n" for word, (a, b, c) in table.items())
     assert load(text if end is None else as_binary(table, end)) == table

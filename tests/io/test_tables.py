@@ -2,12 +2,14 @@ import csv
 import gzip
 import io
 import json
+from functools import partial
 
 import pytest
 
-from fastw2v import Corpus
-from fastw2v.io import workbooks
+import fastw2v
+from fastw2v.io import xlsx
 
+Corpus = partial(fastw2v.Corpus, tokenizer="whitespace")
 REVIEWS = ['the "red" fox, at last', "null nan\nNA None", "", "好 看; 不 贵", "666"]
 ROWS = [["id", "Review ", "label"], *([str(n), text, "good"] for n, text in enumerate(REVIEWS))]
 EXPECTED = [text.split() for text in REVIEWS]
@@ -134,9 +136,9 @@ def test_a_long_cell(save):
 def test_an_earlier_column_applies_only_to_tables(save):
     table = save("a.csv", as_csv(ROWS))
     pipeline = Corpus(table, column="review").pipeline
-    assert list(Corpus.read(table, pipeline)) == EXPECTED
+    assert list(fastw2v.Corpus.read(table, pipeline)) == EXPECTED
     for source in (save("b.txt", "red fox"), ["red fox"]):
-        assert Corpus.read(source, pipeline).words == ["red", "fox"]
+        assert fastw2v.Corpus.read(source, pipeline).words == ["red", "fox"]
     with pytest.raises(TypeError, match="column= needs a table"):
         Corpus(["red fox"], column="review")
 
@@ -145,6 +147,46 @@ def test_damaged_and_swollen_workbooks(save, monkeypatch):
     content = as_workbook([["text"], *[["a " * 16_000]] * 300])
     with pytest.raises(ValueError, match=r"cut\.xlsx is cut short"):
         Corpus(save("cut.xlsx", content[:-30]), column="text")
-    monkeypatch.setattr(workbooks, "FREE_WORKBOOK_BYTES", 0)
+    monkeypatch.setattr(xlsx, "FREE_WORKBOOK_BYTES", 0)
     with pytest.raises(ValueError, match="expands to over 100 times"):
         Corpus(save("a.xlsx", content), column="text")
+
+
+def test_the_process_keeps_its_own_cell_limit(save):
+    before = csv.field_size_limit()
+    Corpus(save("a.csv", as_csv([["text"], ["a " * before]])), column="text")
+    assert csv.field_size_limit() == before == 131_072
+
+
+def test_a_book_that_opens_with_its_contents(save):
+    content = "".join(f"第一章 起点\t{page}\n" for page in range(80)) + "我们 去 北京 看 长城\n" * 9
+    assert list(Corpus(save("a.txt", content))) == [line.split() for line in content.splitlines()]
+
+
+@pytest.mark.parametrize("label", ["", "\tgood"])
+@pytest.mark.parametrize("before", [0, 3000])
+def test_stray_quotes_are_text(save, label, before):
+    texts = ["a film"] * before + ['"Best film', "second row", 'screen is 12"', '"Jaws" is a film']
+    rows = "".join(f"{number}\t{text}{label}\n" for number, text in enumerate(texts))
+    path = save("a.tsv", f"id\ttext{label}\n{rows}")
+    assert list(Corpus(path, column="text")) == [text.split() for text in texts]
+
+
+@pytest.mark.parametrize("show", [str, json.dumps, lambda row: str(tuple(row))])
+def test_a_column_of_saved_lists(save, show):
+    lists = [["red", "new york", "it's", '"', "好"], [144, 7], []]
+    path = save("a.csv", as_csv([["id", "text"], *([1, show(row)] for row in lists)]))
+    frame = pytest.importorskip("pandas").read_csv(path)
+    expected = [list(map(str, row)) for row in lists]
+    assert list(Corpus(path, column="text")) == list(Corpus(frame, column="text")) == expected
+    assert list(Corpus(frame["text"])) == expected
+
+
+def test_one_cell_in_brackets_makes_no_column_of_lists(save):
+    path = save("a.csv", "text\n[1]\n[deleted] fine\n")
+    assert Corpus(path, column="text", tokenizer="whitespace").words == ["[1]", "[deleted]", "fine"]
+
+
+def test_a_cell_that_starts_like_a_formula(save):
+    path = save("a.xlsx", as_workbook([["text"], ["fine"], ["=) loved it"], ["dull"]]))
+    assert list(Corpus(path, column="text")) == [["fine"], ["=)", "loved", "it"], ["dull"]]

@@ -4,7 +4,7 @@ import pytest
 
 from fastw2v import Corpus, tokenize
 from fastw2v._util import parallel
-from fastw2v.io import decoding
+from fastw2v.io import streams
 from fastw2v.text import chinese, segmenting
 
 both = pytest.mark.parametrize("tokenizer", ["jieba", "rjieba"])
@@ -78,7 +78,7 @@ def test_many_workers_cut_as_one_does(tmp_path, monkeypatch, tokenizer):
     lines = paragraphs(12)
     expected = list(Corpus(lines, tokenizer=tokenizer, names=NAMES, threads=1))
     monkeypatch.setattr(segmenting, "_BATCH_CHARACTERS", 100)
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 2000)
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 2000)
     monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
     (tmp_path / "a.txt").write_bytes("\n".join(lines).encode())
     assert list(Corpus(tmp_path / "a.txt", tokenizer=tokenizer, names=NAMES, threads=2)) == expected

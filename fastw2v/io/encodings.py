@@ -1,0 +1,89 @@
+"""Which encoding some bytes are in."""
+
+import codecs
+import re
+
+from fastw2v.io import archives
+
+SAY_ENCODING = "name its encoding, as in encoding='gb18030', 'cp1252' or 'utf-16-le'"
+
+# chardet gives a damaged file under 0.002, and even a few sound words over 0.015.
+_LEAST_CONFIDENCE = 0.01
+# Enough to tell, and short enough that stray bytes further on do not mislead chardet.
+_SAMPLE_BYTES = 1 << 13
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_DOCUMENTS = {
+    b"%PDF-": "a PDF document",
+    b"{\\rtf": "an RTF document",
+    b"PK\x03\x04": "a zip archive or an Office document",
+    b"\xd0\xcf\x11\xe0": "an old Office document (.xls or .doc)",
+    b"PAR1\x15": "a Parquet table",
+}
+
+
+def check_is_text(head: bytes, name: str) -> None:
+    for magic, kind in _DOCUMENTS.items():
+        if head.startswith(magic):
+            raise ValueError(f"{name} is {kind}, not text. Save it as plain text or leave it out.")
+    if archives.is_tar(head):
+        raise ValueError(f"{name} is a tar archive, not text. Unpack it and pass the folder.")
+
+
+def is_plain(data: bytes) -> bool:
+    """Whether `data` is ASCII, which reads the same in most encodings and so tells none."""
+    is_iso_2022 = b"\x1b" in data and b"\x1b$" in data
+    return data.isascii() and b"\0" not in data and not is_iso_2022
+
+
+def is_self_evident(head: bytes) -> bool:
+    """Whether the bytes alone leave no doubt about their encoding."""
+    return head.startswith(_WIDE_MARKS) or (not head.isascii() and _is_utf8(_without_nuls(head)))
+
+
+def detect_encoding(data: bytes, name: str) -> str:
+    """The codec for `data`, which starts at a character. Where that is in doubt, an error."""
+    if not data.startswith(_WIDE_MARKS):
+        data = _without_nuls(data)
+    if _is_utf8(data):
+        return "utf-8"
+    import chardet
+
+    sample = _telling_part(data)
+    guess = chardet.detect(sample, compat_names=False, prefer_superset=True, no_match_encoding=None)
+    if (encoding := guess["encoding"]) is None:
+        raise ValueError(f"{name} is not text. Leave the file out, or {SAY_ENCODING}.")
+    if guess["confidence"] < _LEAST_CONFIDENCE:
+        raise ValueError(
+            f"The encoding of {name} cannot be told, perhaps because some bytes are damaged. "
+            f"Please {SAY_ENCODING}."
+        )
+    # Where the sample fits both, the rest is likelier to be in the commoner one.
+    is_western = sample.decode(encoding, "replace") == sample.decode("cp1252", "replace")
+    return "cp1252" if is_western else encoding
+
+
+def _without_nuls(data: bytes) -> bytes:
+    """Without padding and stray NULs. UTF-16 and binary files have too many, and keep theirs."""
+    if b"\0" not in data or 100 * len(re.findall(b"\0+", data.rstrip(b"\0"))) > len(data):
+        return data
+    return data.replace(b"\0", b"")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Also with damage: chardet would take that for cp1252, and every accent would be garbled."""
+    if data.isascii() or b"\0" in data:
+        return is_plain(data)
+    # The last byte of a few words is a letter; that of a book is half a character.
+    text, used = codecs.utf_8_decode(data, "ignore", len(data) < 200)
+    unread = used - len(text.encode())
+    accented = len(text) - len(text.encode("ascii", "ignore"))
+    return unread <= accented or data.startswith(codecs.BOM_UTF8)
+
+
+def _telling_part(data: bytes) -> bytes:
+    """The first lines that are not plain ASCII."""
+    telling = re.search(rb"[\x80-\xff]", data)
+    if telling and b"\0" not in data and not data.startswith(_WIDE_MARKS):
+        lines = data[max(0, telling.start() - 200) :].splitlines(keepends=True)
+        data = b"".join(line for line in lines if not line.isascii())
+    return data[:_SAMPLE_BYTES]
