@@ -86,7 +86,8 @@ def _entities(vectors: Vectors, words: Words) -> dict[str, list[str]]:
 
 def _look_up(vectors: Vectors, entities: dict[str, list[str]]) -> Selection:
     selection = Selection({}, {}, {})
-    for name, aliases in entities.items():
+    for name, given in entities.items():
+        aliases = [alias for alias in given if alias not in entities]  # As in training.
         own = vectors.find(name)
         # Vectors trained without the names may know someone only by an alias.
         found = dict.fromkeys([own, *map(vectors.find, aliases)])

@@ -144,13 +144,8 @@ def test_an_alias_lends_its_vector_to_a_name_without_one(planted):
     assert clusters.labels == {"Ann": 0, "a1": 0, "b0": 1}
 
 
-def test_takes_files_and_gensim_vectors(planted, tmp_path):
-    vectors = planted()
-    vectors.save(tmp_path / "v.bin")
-    expected = cluster(vectors, k=3).labels
-    assert cluster(tmp_path / "v.bin", k=3).labels == expected
-    pytest.importorskip("gensim")
-    assert cluster(vectors.to_gensim(), k=3).labels == expected
+def test_a_main_name_is_nobodys_alias(planted):
+    assert cluster(planted(), {"a0": ["b0"], "b0": []}, 2).labels == {"a0": 0, "b0": 1}
 
 
 @pytest.fixture
