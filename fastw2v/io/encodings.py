@@ -7,8 +7,10 @@ from fastw2v.io import archives
 
 SAY_ENCODING = "name its encoding, as in encoding='gb18030', 'cp1252' or 'utf-16-le'"
 
-# chardet gives a damaged file under 0.002, and even a few sound words over 0.015.
+# chardet gives even a few sound words over 0.015. It takes damaged Chinese or Korean for another
+# alphabet, mostly at under 0.01 but at up to 0.03, where real words of that alphabet get 0.1.
 _LEAST_CONFIDENCE = 0.01
+_LEAST_FOR_AN_ALPHABET = 0.05
 # Enough to tell, and short enough that stray bytes further on do not mislead chardet.
 _SAMPLE_BYTES = 1 << 13
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -52,14 +54,15 @@ def detect_encoding(data: bytes, name: str) -> str:
     guess = chardet.detect(sample, compat_names=False, prefer_superset=True, no_match_encoding=None)
     if (encoding := guess["encoding"]) is None:
         raise ValueError(f"{name} is not text. Leave the file out, or {SAY_ENCODING}.")
-    if guess["confidence"] < _LEAST_CONFIDENCE:
+    text = sample.decode(encoding, "replace")
+    is_alphabet = len(text) == len(sample) > 2 * len(text.encode("ascii", "ignore"))
+    if guess["confidence"] < (_LEAST_FOR_AN_ALPHABET if is_alphabet else _LEAST_CONFIDENCE):
         raise ValueError(
             f"The encoding of {name} cannot be told, perhaps because some bytes are damaged. "
             f"Please {SAY_ENCODING}."
         )
     # Where the sample fits both, the rest is likelier to be in the commoner one.
-    is_western = sample.decode(encoding, "replace") == sample.decode("cp1252", "replace")
-    return "cp1252" if is_western else encoding
+    return "cp1252" if text == sample.decode("cp1252", "replace") else encoding
 
 
 def _without_nuls(data: bytes) -> bytes:
