@@ -60,8 +60,19 @@ def corpus_files(corpus: Iterable[str]) -> list[str]:
     """The files that the paths, folders and patterns stand for."""
     from fastw2v.corpus.sources import resolve
 
-    found = [resolve(path, None, True) for path in corpus]
-    return [str(file.content) for files in found if isinstance(files, list) for file in files]
+    paths: list[str] = []
+    for path in corpus:
+        try:
+            found = resolve(path, None, True)
+        except FileNotFoundError as error:
+            if os.path.exists(path):
+                raise
+            # Python's own message goes on to offer a list of texts.
+            raise FileNotFoundError(
+                f"No file or folder matches {path!r}. Check the path."
+            ) from error
+        paths += [str(file.content) for file in found] if isinstance(found, list) else []
+    return paths
 
 
 def check_output(output: str, *inputs: object) -> None:

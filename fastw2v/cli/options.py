@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from fastw2v._util.options import Option, Table, Values
+from fastw2v._util.options import _RENAMED, Option, Table, Values
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _METAVARS = {bool: "0|1", int: "N", float: "X"}
@@ -116,6 +116,7 @@ class _Command(click.Command):
         }
         end = args.index("--") if "--" in args else len(args)
         for place, (arg, following) in enumerate(pairwise([*args[:end], ""])):
+            self._refuse_foreign(ctx, arg)
             name = arg.replace("_", "-")
             if name in switches:
                 if not following.isdecimal() and switches[name].parse(following) is None:
@@ -123,6 +124,14 @@ class _Command(click.Command):
             elif (positive := name.replace("--no-", "--", 1)) in switches:
                 args[place] = f"{positive}=0"
         return super().parse_args(ctx, args)
+
+    def _refuse_foreign(self, ctx: click.Context, arg: str) -> None:
+        """Answer gensim's --iter, and word2vec.c's -output, which click would read as -o utput."""
+        name = arg.lstrip("-").replace("-", "_")
+        ours = flag(_RENAMED.get(name, name))
+        is_foreign = len(name) > 1 and arg.startswith("-") and arg.replace("_", "-") != ours
+        if is_foreign and any(ours in param.opts for param in self.params):
+            raise click.UsageError(f"No such option {arg!r}. Did you mean {ours!r}?", ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         def section(param: click.Parameter) -> str:

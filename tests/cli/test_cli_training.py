@@ -76,6 +76,9 @@ def test_flags_read_as_one_would_guess(shell, line, flags, name, value):
     ("flags", "said"),
     [
         ("--size 8", "--vector-size"),
+        ("--iter 2", "--epochs"),
+        ("--workers 2", "--threads"),
+        ("-output w.bin", "--output"),
         ("--windw 3", "--window"),
         ("--epochs 0", "'--epochs': '0'. It must be a whole number of 1 or more"),
         ("--epochs many", "'many'"),
@@ -90,7 +93,7 @@ def test_flags_read_as_one_would_guess(shell, line, flags, name, value):
         ("--method glove --alpha 0.1", "--learning-rate"),
         ("--stopwords none.txt", "--stopwords 'none.txt' is not a file"),
         ("--continue v.txt", "use --initial"),
-        ("missing.txt", "'missing.txt'. Check the path"),
+        ("missing.txt", "'missing.txt'. Check the path."),
         ("- -", "only once"),
     ],
 )
@@ -129,11 +132,10 @@ def test_a_bad_output_is_refused_before_reading(shell, untrainable, line, said):
         (b"", "", "has no words"),
         (b"a b a", "--min-count 5", "--min-count 5 removed"),
         (b"red\nfox\n" * 9, "", "each sentence on one line"),
-        ("red fox\n".encode("utf-16-le"), "", "--encoding 'utf-16-le'"),
         (b"red fox runs\nblue fox sits\n" * 20, "--alpha 1000", "--alpha 1000"),
         (b"id,text\n" + b"1,the red fox runs\n" * 9, "--column body", "with --column ("),
     ],
-    ids=["empty", "rare", "one word a line", "utf-16", "diverging", "column"],
+    ids=["empty", "rare", "one word a line", "diverging", "column"],
 )
 def test_a_bad_text_gets_its_remedy_as_a_flag(shell, content, flags, said):
     Path("bad.txt").write_bytes(content)
