@@ -1,6 +1,9 @@
 #include "tokens.h"
 
 #include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #define EACH_BYTE(value) (0x0101010101010101u * (value))
 
@@ -197,4 +200,10 @@ void fw_free_splitter(fw_splitter *splitter) {
     fw_free_words(&splitter->table);
     free(splitter->ids);
     memset(splitter, 0, sizeof *splitter);
+}
+
+void fw_return_freed_memory(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

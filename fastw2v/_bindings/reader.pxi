@@ -53,6 +53,11 @@ cdef extern from "tokens.h" nogil:
     void fw_write_shared_ids(const fw_splitter *, int32_t *)
     void fw_free_splitter(fw_splitter *)
     void fw_free_words(fw_word_table *)
+    void fw_return_freed_memory()
+
+
+def return_freed_memory():
+    fw_return_freed_memory()
 
 
 @cython.final

@@ -4,6 +4,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+def return_freed_memory() -> None: ...
+
 class WordCounter:
     size: int
     def __init__(self, seed: int) -> None: ...

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from fastw2v.corpus.counting import Encoded
-from fastw2v.corpus.spool import STEP
+from fastw2v.corpus.spool import STEP, release
 from fastw2v.text import choosing
 from fastw2v.text.characters import HAN, KANA
 
@@ -17,6 +17,7 @@ def check_segmented(text: Encoded, name: str) -> None:
     ids = text.ids
     if len(ids) > _SAMPLED_TOKENS:  # Steps of the golden ratio do not fall in with a text's period.
         ids = ids[(np.arange(_SAMPLED_TOKENS) * 0.6180339887 % 1 * len(ids)).astype(np.int64)]
+    release(text.ids)
     tokens = [text.words[index][:1000] for index in ids.tolist()]
     if clauses := choosing.unsegmented(tokens):
         raise choosing.needs_segmenter(clauses, name)

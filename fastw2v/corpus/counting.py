@@ -18,6 +18,8 @@ from fastw2v.corpus.spool import STEP, Spool
 
 # A word's share of the tables here, and its Python string.
 _BYTES_A_WORD = 200
+# From here on, the tables leave megabytes of free memory behind.
+_MANY_WORDS = 50_000
 
 
 class Encoded(NamedTuple):
@@ -57,21 +59,25 @@ def encode(blocks: Iterable[Block], threads: int) -> Encoded:
     """Split, count and number the words of `blocks`."""
     counter = _core.WordCounter(int.from_bytes(os.urandom(8)))
     with Spool(np.int32) as ids, Spool(np.int64) as offsets:
-        _split(blocks, counter, ids, offsets, threads)
+        splitters = _split(blocks, counter, ids, offsets, threads)
         provisional = np.empty(counter.size, np.int32)
         counts, firsts = np.empty((2, counter.size), np.int64)
         counter.describe(provisional, counts, firsts)
         order, places, first_seen = rank(counts, firsts)
         words = counter.take_words(places)
+        # Last, since after freeing buffers this large glibc would hold on to the words' tables.
+        splitters.clear()
         final = np.zeros(provisional.max(initial=0) + 1, np.int32)
         final[provisional] = places
         ids.translate(final, threads)
+        if len(words) > _MANY_WORDS:
+            _core.return_freed_memory()
         return Encoded(words, counts[order], first_seen, ids.array(), offsets.array())
 
 
 def _split(
     blocks: Iterable[Block], counter: _core.WordCounter, ids: Spool, offsets: Spool, threads: int
-) -> None:
+) -> dict[int, _core.Splitter]:
     splitters: dict[int, _core.Splitter] = {}
 
     def split(job: tuple[int, Block]) -> tuple[Origin, str | None, int, bytes, bytes]:
@@ -95,6 +101,7 @@ def _split(
             ids.append(np.frombuffer(block_ids, np.int32))
             if counter.size > min(affordable, limits.MAX_VOCABULARY):
                 affordable = _check_vocabulary(counter.size, origin.name)
+    return splitters
 
 
 def _explain(fault: str, place: str) -> ValueError:

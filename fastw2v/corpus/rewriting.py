@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fastw2v import _core
 from fastw2v._util.limits import MAX_WORD_BYTES
 from fastw2v.corpus.counting import Encoded, rank
-from fastw2v.corpus.spool import STEP, Spool
+from fastw2v.corpus.spool import STEP, Spool, release
 from fastw2v.text.rules import Joins, Rules
 
 
@@ -29,6 +29,7 @@ def rewrite(text: Encoded, threads: int, rules: Rules) -> Encoded:
         offsets.append([0])
         while not rewriter.done:
             id_count, end_count = rewriter.step(some_ids, some_ends)
+            release(text.ids)
             ids.append(some_ids[:id_count].copy())
             offsets.append(some_ends[:end_count].copy())
         order, places, first_seen = rank(counts, firsts)

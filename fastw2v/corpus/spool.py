@@ -76,3 +76,11 @@ class Spool:
         with closing(ordered_map(table.take, steps, threads)) as parts:
             for part in parts:
                 keep(part)
+                release(values)
+
+
+def release(values: NDArray[Any]) -> None:
+    """If `values` is a spool's file, hand its pages back. They return when they are next read."""
+    mapped = getattr(values.base, "obj", None)
+    if isinstance(mapped, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        mapped.madvise(mmap.MADV_DONTNEED)
