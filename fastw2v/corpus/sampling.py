@@ -1,5 +1,6 @@
 """Looking at the start of a source, to choose its tokenizer."""
 
+import heapq
 import os
 from collections.abc import Iterator
 from contextlib import closing
@@ -14,17 +15,21 @@ _SAMPLED_FILES = 16
 
 
 def sample_files(files: list[File], pipeline: Pipeline) -> str:
-    """The starts of files from all over the list, so that one README does not decide."""
+    """The starts of the largest files, so that one README does not decide."""
     files = [
         file for file in files if isinstance(file.content, str) and os.path.isfile(file.content)
     ]
-    chosen = files[:: len(files) // _SAMPLED_FILES + 1]
+    chosen = heapq.nlargest(_SAMPLED_FILES, files, key=_size)
     with closing(open_parts(chosen, pipeline)) as parts:
         texts = [peek(part)[0] for part in parts]
     # Each file has a say in proportion to its size.
-    sizes = [os.path.getsize(str(file.content)) for file in chosen]
+    sizes = list(map(_size, chosen))
     shares = [SAMPLE_CHARACTERS * size // max(1, sum(sizes)) for size in sizes]
     return "\n".join(text[:share] for text, share in zip(texts, shares, strict=False))
+
+
+def _size(file: File) -> int:
+    return os.path.getsize(str(file.content))
 
 
 def peek(part: Prose | Items) -> tuple[str, Prose | Items]:

@@ -207,11 +207,14 @@ class Pipeline:
         return self._rewrite(text.replace("\ufeff", " ").split())
 
     def token_for(self, typed: str) -> str:
-        """The token for one word or name as a user types it. No segmenter or function is run."""
+        """The token for one word or name as a user types it. No segmenter is loaded."""
         typed = " ".join(self.built_in.fold(typed).split())
         if self.is_chinese:
-            typed = self._spellings.get(typed) or chinese.trim(typed)
-        return self._spellings.get(typed) or "_".join(self._unstopped._rewrite(typed.split()))
+            typed = typed if typed in self._spellings else chinese.trim(typed)
+        if typed in self._spellings:
+            return self._spellings[typed]
+        pieces = self.call(typed) if callable(self.tokenizer) else typed.split()
+        return "_".join(self._unstopped._rewrite(pieces))
 
     @cached_property
     def _unstopped(self) -> "Pipeline":

@@ -9,6 +9,7 @@ from fastw2v.text.characters import HAN, KANA
 
 _MARGINS = range(30, 201)
 _SAMPLE_CHARACTERS = 1 << 17
+_SAMPLE_LINES = 400
 # Lines break this many characters early, to keep punctuation off the start of the next.
 _SLACK = 2
 _NEAR = 0.75
@@ -66,6 +67,7 @@ def _find_layout(head: str) -> _Layout | None:
     lines = [line.rstrip() for line in head[:_SAMPLE_CHARACTERS].split("\n")]
     written = [(number, line) for number, line in enumerate(lines) if line]
     pairs = [(line, after, to - at - 1) for (at, line), (to, after) in pairwise(written)]
+    pairs = pairs[:: len(pairs) // _SAMPLE_LINES | 1]  # An odd step, as lines may alternate.
     broken = [pair for pair in pairs if pair[0][-1] not in _CLOSING]
     if len(broken) < 2 or 4 * len(broken) < len(pairs):
         return None

@@ -123,6 +123,7 @@ def test_a_model_keeps_its_tokenizer(tmp_path, first, word):
         ({"tokenizer": "jieba", "names": {"诸葛亮": ["孔明"]}}, "“孔明”", "诸葛亮"),
         ({"tokenizer": "jieba"}, "ＧＤＰ", "GDP"),
         ({"tokenizer": "whitespace"}, "Darcy,", "Darcy,"),
+        ({"tokenizer": lambda text: text.upper().split()}, "Darcy", "DARCY"),
         ({"tokenizer": "words"}, "?", ""),
     ],
 )
