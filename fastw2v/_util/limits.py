@@ -29,10 +29,13 @@ def free_memory() -> int:
 
     process = psutil.Process()
     used = process.memory_info()
-    room = [psutil.virtual_memory().available]
-    if psutil.LINUX:
-        room += [limit - (used.rss - used.shared) for limit in cgroups.memory_limits()]
-        address_space = process.rlimit(psutil.RLIMIT_AS)[0]
-        if address_space != psutil.RLIM_INFINITY:
-            room.append(address_space - used.vms)
+    memory, swap = psutil.virtual_memory(), psutil.swap_memory()
+    if not psutil.LINUX:
+        # macOS and Windows make room by compressing and by growing their swap, so what they
+        # call available is no limit.
+        return max(0, memory.total + swap.total - used.rss)
+    room = [memory.available + swap.free]
+    room += [limit - (used.rss - used.shared) for limit in cgroups.memory_limits()]
+    if (address_space := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+        room.append(address_space - used.vms)
     return max(0, min(room))

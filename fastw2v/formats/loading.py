@@ -2,15 +2,16 @@
 
 import codecs
 import os
-import tempfile
-from pathlib import Path
+import warnings
+from typing import cast
 
 from fastw2v._util.options import FLAG, check_value, whole
-from fastw2v.formats.native import read_native
-from fastw2v.formats.word2vec import looks_like_vectors, read_word2vec
+from fastw2v.formats.format import Format, Request
+from fastw2v.formats.table import FORMATS, NATIVE, TEXT
 from fastw2v.io import container
+from fastw2v.io.inputs import Inputs
 from fastw2v.io.streams import Content, open_content
-from fastw2v.vectors.vectors import Vectors
+from fastw2v.vectors.model import Model
 
 
 def load(
@@ -21,7 +22,7 @@ def load(
     binary: bool | None = None,
     member: str | None = None,
     encoding: str | None = None,
-) -> Vectors:
+) -> Model:
     """Load vectors or a model. The content decides the format, not the name.
 
     Reads `.fw2v`, word2vec binary, word2vec and fastText text, and headerless GloVe: plain,
@@ -44,26 +45,33 @@ def load(
     Returns
     -------
     Vectors
-        For a `.fw2v` file, the class that saved it, such as `Model`.
+        For a `.fw2v` file, the class that saved it. It is annotated as `Model`, the fullest of
+        them, so that a type checker accepts ``load(path).train(corpus)``.
     """
     name = os.fsdecode(path)
     limit = None if limit is None else check_value("limit", limit, whole(1))
     binary = None if binary is None else check_value("binary", binary, FLAG)
     if encoding is not None:
         _check_encoding(encoding)
-    if binary is not False and member is None and container.is_container(name):
-        return read_native(name, name, limit, mmap)
-    with open_content(name, member, _is_loadable) as content:
-        if mmap:
-            raise ValueError(
-                f"mmap=True needs a plain .fw2v file, which {name} is not. Convert it once with "
-                "fastw2v.load(path).save('vectors.fw2v'), or leave mmap= out."
-            )
-        if not _is_native(content):
-            return read_word2vec(content, limit, binary, encoding)
-        if binary is False:
-            raise ValueError(f"binary=False was passed, but {name} is not text. Leave binary= out.")
-        return _read_packed_native(content, limit)
+    if mmap and not container.is_container(name) and os.path.exists(name):
+        raise ValueError(
+            f"mmap=True needs a plain .fw2v file, which {name} is not. Load it without mmap=, and "
+            "save it once under a name that ends in .fw2v."
+        )
+    request = Request(name, limit, mmap, binary, encoding, [])
+    with open_content(name, member, lambda content: bool(_format_of(content))) as content:
+        # What no format recognises goes to the text reader, which can say what is wrong with it.
+        found = _format_of(content) or TEXT
+        vectors = found.read(content, request)
+    is_whole_file = found is NATIVE and content.name == name and len(vectors) != limit
+    vectors._inputs = Inputs.loaded_from(name) if is_whole_file else Inputs.of(name)
+    for warning in request.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return cast(Model, vectors)
+
+
+def _format_of(content: Content) -> Format | None:
+    return next((known for known in FORMATS if known.recognises(content)), None)
 
 
 def _check_encoding(encoding: str) -> None:
@@ -71,19 +79,3 @@ def _check_encoding(encoding: str) -> None:
         " ".encode(codecs.lookup(encoding).name)
     except LookupError:
         raise ValueError(f"encoding={encoding!r} is unknown. Try 'gb18030' or 'cp1252'.") from None
-
-
-def _is_native(content: Content) -> bool:
-    return container.starts_container(content.peek(container.HEAD_BYTES))
-
-
-def _is_loadable(content: Content) -> bool:
-    return _is_native(content) or looks_like_vectors(content)
-
-
-def _read_packed_native(content: Content, limit: int | None) -> Vectors:
-    """safetensors reads only real files."""
-    with tempfile.TemporaryDirectory() as folder:
-        with open(plain := Path(folder, "plain"), "wb") as file:
-            file.writelines(content)
-        return read_native(plain, content.name, limit, mmap=False)

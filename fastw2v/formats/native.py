@@ -1,25 +1,49 @@
 """Vectors and models in the `.fw2v` container."""
 
-from importlib import import_module
+import shutil
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
+from fastw2v.formats.format import Request
 from fastw2v.io import container
-from fastw2v.io.atomic import StrPath
+from fastw2v.io.atomic import StrPath, atomic_compressed, split_suffixes
+from fastw2v.io.streams import Content
+from fastw2v.vectors.count_models import GloveVectors, LsaVectors
+from fastw2v.vectors.model import Model
 from fastw2v.vectors.search import require_finite
 from fastw2v.vectors.vectors import Vectors
 
-_CLASSES = {
-    "vectors": ("fastw2v.vectors.vectors", "Vectors"),
-    "model": ("fastw2v.vectors.model", "Model"),
-    "lsa": ("fastw2v.vectors.count_models", "LsaVectors"),
-    "glove": ("fastw2v.vectors.count_models", "GloveVectors"),
-}
+_CLASSES = {kind._KIND: kind for kind in (Vectors, Model, GloveVectors, LsaVectors)}
 
 
 def write_native(vectors: Vectors, path: StrPath) -> None:
-    tensors, meta = vectors._state()
-    container.write(path, vectors._KIND, tensors | container.pack_words(vectors.words), meta)
+    if split_suffixes(path)[1] is None:
+        tensors, meta = vectors._state()
+        container.write(path, vectors._KIND, tensors | container.pack_words(vectors.words), meta)
+        return
+    # safetensors writes only real files.
+    with atomic_compressed(path) as file, tempfile.TemporaryDirectory() as folder:
+        write_native(vectors, plain := Path(folder, "plain"))
+        with open(plain, "rb") as written:
+            shutil.copyfileobj(written, file)
+
+
+def recognises(content: Content) -> bool:
+    return container.starts_container(content.peek(container.HEAD_BYTES))
+
+
+def read(content: Content, request: Request) -> Vectors:
+    name = content.name
+    if request.binary is False:
+        raise ValueError(f"binary=False was passed, but {name} is not text. Leave binary= out.")
+    if container.is_container(request.path):
+        return read_native(request.path, name, request.limit, request.mmap)
+    with tempfile.TemporaryDirectory() as folder:
+        with open(plain := Path(folder, "plain"), "wb") as file:
+            file.writelines(content)
+        return read_native(plain, name, request.limit, mmap=False)
 
 
 def read_native(path: StrPath, name: str, limit: int | None, mmap: bool) -> Vectors:
@@ -60,6 +84,4 @@ def _restore(kind: str, tensors: container.Tensors, meta: dict) -> Vectors:
     for key, tensor in tensors.items():
         if (key in ("vectors", "counts") or key.startswith("rows.")) and len(tensor) != len(words):
             raise ValueError(f"it has {len(words):,} words but {len(tensor):,} rows of {key}")
-    module, class_name = _CLASSES[kind]
-    restored: Vectors = getattr(import_module(module), class_name)._from_state(words, tensors, meta)
-    return restored
+    return _CLASSES[kind]._from_state(words, tensors, meta)

@@ -1,7 +1,6 @@
 """The `.fw2v` container: one versioned safetensors file. docs/formats.md gives the layout."""
 
 import json
-import math
 import os
 import re
 import zlib
@@ -9,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from safetensors.numpy import save_file
 
 from fastw2v._util.limits import require_memory
@@ -28,6 +27,7 @@ _DTYPES = {"BOOL": "?"} | {
     for letter, sizes in (("F", (2, 4, 8)), ("I", (1, 2, 4, 8)), ("U", (1, 2, 4, 8)))
     for size in sizes
 }
+_MAX_HEADER_BYTES = 100_000_000  # As in safetensors.
 _WORD_END = b"\xff"  # Never part of UTF-8.
 
 
@@ -65,9 +65,9 @@ def read(
                 f"{name} is not a file in fastw2v's own format, or is empty or cut short. "
                 "Check the path, or fetch the file again."
             )
-        _check_version(path, name)
+        layout = _read_layout(file, name)
         try:
-            tensors = _read_tensors(file, name, mmap)
+            tensors = _read_tensors(file, layout, name, mmap)
             about = json.loads(tensors.pop("meta").tobytes())
             found, meta = about["kind"], about["meta"]
             if not (isinstance(found, str) and isinstance(meta, dict)):
@@ -120,46 +120,52 @@ def unpack_words(tensors: Mapping[str, np.ndarray], limit: int | None = None) ->
     return [piece.decode("utf-8", "surrogatepass") for piece in pieces]
 
 
-def _check_version(path: StrPath, name: str) -> None:
-    """Also has safetensors check that the tensors' shapes and offsets tile the file exactly."""
+def _read_layout(file: BinaryIO, name: str) -> dict[str, Any]:
+    """Each tensor's type, shape and place, from a file of a known version.
+
+    safetensors would map the file copy-on-write to tell this, which Windows charges in full.
+    """
+    file.seek(0)
+    length = int.from_bytes(file.read(8), "little")
     try:
-        with safe_open(path, "numpy") as opened:
-            version = (opened.metadata() or {}).get(_VERSION_KEY)
-    except SafetensorError as error:
-        size = os.path.getsize(path)
-        raise damaged(name, f"it is cut short at byte {size:,}, or altered ({error})") from error
+        if length > min(_MAX_HEADER_BYTES, os.fstat(file.fileno()).st_size - 8):
+            raise ValueError("it is cut short in its header")
+        layout: dict[str, Any] = json.loads(file.read(length))
+        version = (layout.pop("__metadata__", None) or {}).get(_VERSION_KEY)
+    except (ValueError, AttributeError, RecursionError) as error:
+        raise damaged(name, error) from error
     if version is None:
         raise ValueError(
             f"{name} is a safetensors file from another program. Read its matrix with the "
             "safetensors package and pass it to fastw2v.Vectors(words, matrix)."
         )
-    if not re.fullmatch(r"[1-9][0-9]{0,8}", version):
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(version)):
         raise damaged(name, f"its format version is {version!r}")
     if int(version) > VERSION:
         raise ValueError(
             f"{name} has format version {version}, but this fastw2v reads up to version "
             f"{VERSION}. Upgrade with: pip install --upgrade fastw2v"
         )
+    return layout
 
 
-def _read_tensors(file: BinaryIO, name: str, mmap: bool) -> Tensors:
-    file.seek(0)
-    layout = json.loads(file.read(int.from_bytes(file.read(8), "little")))
-    del layout["__metadata__"]
-    start = file.tell()
+def _read_tensors(file: BinaryIO, layout: dict[str, Any], name: str, mmap: bool) -> Tensors:
+    start, size = file.tell(), os.fstat(file.fileno()).st_size
+    spans = sorted(entry["data_offsets"] for entry in layout.values())
+    if [begin for begin, _ in spans] + [size - start] != [0] + [end for _, end in spans]:
+        raise ValueError(f"it is cut short at byte {size:,}, or altered")
     if not mmap:
-        require_memory(os.fstat(file.fileno()).st_size, f"Loading {name}", "Pass mmap=True.")
+        require_memory(size, f"Loading {name}", "Pass mmap=True.")
     whole = np.memmap(file, np.uint8, "r") if mmap else None
     tensors = {}
     for key, entry in layout.items():
-        dtype, offset = np.dtype(_DTYPES[entry["dtype"]]), start + entry["data_offsets"][0]
-        count = math.prod(entry["shape"])
-        flat: np.ndarray
+        dtype, (begin, end) = np.dtype(_DTYPES[entry["dtype"]]), entry["data_offsets"]
         if whole is None:
-            file.seek(offset)
-            flat = np.fromfile(file, dtype, count)
-        else:
-            flat = whole[offset : offset + count * dtype.itemsize].view(dtype)
+            file.seek(start + begin)
+        data = (
+            np.fromfile(file, np.uint8, end - begin) if whole is None else whole[start:][begin:end]
+        )
+        flat = data.view(dtype)
         tensors[key] = flat.reshape(entry["shape"])
         if not flat.flags.aligned:
             tensors[key] = np.array(tensors[key])

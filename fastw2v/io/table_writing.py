@@ -1,6 +1,7 @@
 """Writing a table in which a spreadsheet program finds no formula."""
 
 import csv
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,10 @@ from fastw2v.io.atomic import StrPath, atomic_open
 MAX_XLSX_ROWS = 1_048_576
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
-_FORMULA_STARTS = ("=", "+", "-", "@")
+# A spreadsheet program may part cells at a comma or a semicolon, whichever the file uses. Only in
+# a row's first cell do quotes stop that; in the others, each part could start a formula.
+_FIRST_FORMULA = re.compile(r"^(?=\s*[-=+@])")
+_LATER_FORMULA = re.compile(r"""(?:^|(?<=[,;]))(?=[\s"]*[-=+@])""")
 
 
 def write_sheet(path: StrPath, rows: Sequence[Sequence[Any]]) -> None:
@@ -22,17 +26,17 @@ def write_sheet(path: StrPath, rows: Sequence[Sequence[Any]]) -> None:
     elif suffix in _SEPARATORS:
         # Without the byte order mark, Excel garbles all but ASCII.
         with atomic_open(path, "w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file, delimiter=_SEPARATORS[suffix])
-            writer.writerows(map(_inert, row) for row in rows)
+            plain = csv.writer(file, delimiter=_SEPARATORS[suffix])
+            quoting = csv.writer(file, delimiter=_SEPARATORS[suffix], quoting=csv.QUOTE_NONNUMERIC)
+            for first, *later in rows:
+                cells = [_inert(first, _FIRST_FORMULA), *(_inert(v, _LATER_FORMULA) for v in later)]
+                (quoting if re.search("[,;]", str(first)) else plain).writerow(cells)
     else:
         raise ValueError(f"{path} must end in .csv, .tsv or .xlsx, which sets the format.")
 
 
-def _inert(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+def _inert(value: Any, formula_start: re.Pattern[str]) -> Any:
+    return formula_start.sub("'", printable(value)) if isinstance(value, str) else value
 
 
 def _write_workbook(path: StrPath, rows: Sequence[Sequence[Any]]) -> None:

@@ -4,6 +4,7 @@ import io
 import lzma
 import os
 import pickle
+import re
 import subprocess
 import sys
 import tarfile
@@ -14,7 +15,7 @@ import numpy as np
 import pytest
 
 import fastw2v
-from fastw2v.formats import rows, text_rows
+from fastw2v.formats.word2vec import rows, text_rows
 from fastw2v.io import compression, streams
 
 PETS = {"cat": [0.5, 0.25], "dog": [1.5, 2.25]}
@@ -100,6 +101,14 @@ def test_text_as_people_save_it(load, data, change):
         ("3 2\n 1 2\n  3 4\na\tb 5 6\n", {"": [1, 2], " ": [3, 4], "a\tb": [5, 6]}),
         ("2 1\na 1.25\nb 2.75\n", {"a": [1.25], "b": [2.75]}),
         ("0 3\n", {}),
+        ("17 0.5 1.5\n4 2.5 0.25\n", {"17": [0.5, 1.5], "4": [2.5, 0.25]}),
+        ("2 1\n0.5 1\n2.5 3\n", {"0.5": [1], "2.5": [3]}),
+        ("0.5 1\nthe 3\n", {"0.5": [1], "the": [3]}),
+        ("the\t1 2\nENTITY/Route 9\t3 4\n", {"the": [1, 2], "ENTITY/Route 9": [3, 4]}),
+        ("Route 9\t1 2\nWeb 2.0\t.5 4\n", {"Route 9": [1, 2], "Web 2.0": [0.5, 4]}),
+        ("Route 9\t1\t2\na b\t3\t4\n", {"Route 9": [1, 2], "a b": [3, 4]}),
+        ("cat 0.5\t2\ndog 1.5\t4\n", {"cat": [0.5, 2], "dog": [1.5, 4]}),
+        ("at 10:30 1 2\n", {"at 10:30": [1, 2]}),
     ],
 )
 def test_unusual_text(load, text, expected):
@@ -115,7 +124,7 @@ def test_floats_that_resemble_text(load, raw, end):
 
 def test_words_cut_inside_a_character_keep_their_rows(load):
     table = {"中": [1], "中文".encode()[:5]: [2], "中北".encode()[:5]: [3], "ok": [4]}
-    with pytest.warns(UserWarning, match="not UTF-8 in 2") as caught:
+    with pytest.warns(UserWarning, match="unreadable bytes in 2") as caught:
         loaded = load(as_binary(table))
     assert (loaded["中"], loaded["中\ufffd"], loaded["ok"], len(loaded)) == ([1], [2], [4], 4)
     assert caught[0].filename == __file__
@@ -179,7 +188,10 @@ FIVE = as_binary({word: [0.1, 0.2] for word in ["one", "two", "three", "four", "
         ("-1 5\n", "limits"),
         ("x" * 70_000 + " 1 2\n", "65,535 bytes"),
         ("My vectors\n2 2\na 1 2\n", "title"),
-        (pickle.dumps({"a": 1}), "pickle.*gensim"),
+        (pickle.dumps({"a": 1}), "pickle.*Vectors"),
+        ("0.25\t-0.5\t0.75\n-0.125\t0.5\t1.5\n", "no words"),
+        ("0 1e-3 2\n1.5e+00 1 2\n", "no words"),
+        ("2 2\na 1 2\nb\t3 4 5\n", "line 3.*3 numbers, not 2"),
         (TEXT.decode().encode("utf-16-le"), "encoding="),
         ("<!DOCTYPE html>", "web page"),
     ],
@@ -205,6 +217,60 @@ def test_damage_is_an_error_that_names_the_file(load, data, message):
 def test_options_that_do_not_fit(load, data, options, message):
     with pytest.raises(ValueError, match=message):
         load(data, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("2 6\n山 0:0.5 4:1.25\n水 1:0.75\n", "sparse"),
+        ("2 350000\na 7:0.5\nb 1:0.75\n", "sparse"),
+        ("a 0:0.5 4:1.25\n", "sparse"),
+        ("2 2\na [0.5, 1]\nb [1, 2.5]\n", "line 2.*not a number"),
+        ("2 2\na,0.5,1.5\nb,1.5,2.5\n", "line 2.*0 numbers"),
+        ("2 2\n山 很高很高的山\n水 很深很深的水\n", "line 2.*not a number"),
+        ("1 1\na high\n", "line 2.*not a number"),
+        ("90000 300\n" + "word one;two;three\n" * 300_000, "line 2.*not a number"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_text_in_another_layout_is_not_called_damaged(load, text, cause):
+    with pytest.raises(ValueError, match=cause) as caught:
+        load(text)
+    assert not re.search("(?i)damaged|fetch|cut short", str(caught.value).rpartition("/v")[2])
+
+
+@pytest.mark.parametrize("header", ["", "20 10\n"])
+@pytest.mark.parametrize(
+    ("spell", "last", "kept"),
+    [
+        (str, "4.5e-7", "4.5"),
+        (str, "4.5123453e-7", "4.5123453"),
+        (str, "-0.12345678", "-0.1"),
+        (str, "-0.12345678", "-0"),
+        ("{:.6f}".format, "0.123456", "0.12345"),
+        ("{:.8e}".format, "1.23456789e-02", "1.23456789e-0"),
+    ],
+)
+def test_a_file_cut_inside_its_last_number(load, header, spell, last, kept):
+    matrix = np.random.default_rng(0).standard_normal((20, 10), np.float32) / 5
+    lines = [" ".join([f"w{n}", *map(spell, row)]) for n, row in enumerate(matrix)]
+    start = header + "\n".join(lines).rpartition(" ")[0] + " "
+    assert load(start + last)["w19"][-1] == np.float32(last)
+    assert load(start + kept + "\n")["w19"][-1] == np.float32(kept)
+    with pytest.raises(ValueError, match="cut short inside its last number"):
+        load(start + kept)
+
+
+@pytest.mark.parametrize("is_model", [True, False])
+def test_the_advice_for_gensims_pickles_works(tmp_path, monkeypatch, is_model):
+    models = pytest.importorskip("gensim.models")
+    monkeypatch.chdir(tmp_path)
+    model = models.Word2Vec([["a", "b", "a"]], min_count=1, vector_size=2, workers=1)
+    (model if is_model else model.wv).save("saved")
+    with pytest.raises(ValueError, match="pickle") as caught:
+        fastw2v.load("saved")
+    eval(str(caught.value).partition("gensim.models.")[2][:-1], {**vars(models), "path": "saved"})
+    assert fastw2v.load("vectors.bin").words == ["a", "b"]
 
 
 def test_limit_stops_before_damage(load):

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
 from fastw2v import Vectors, load
-from fastw2v.io import container
+from fastw2v.formats.saving import check_words_fit
+from fastw2v.io import atomic, container
 from fastw2v.io.atomic import atomic_open, check_writable
 
 SMALL = Vectors(["a", "b", "c"], [[1, 2], [3, 4], [5, 6]], [9, 8, 7])
@@ -96,6 +97,14 @@ def test_what_would_not_load_is_not_saved(tmp_path, name, vectors, message):
     with pytest.raises(ValueError, match=message):
         vectors.save_word2vec_format(tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_words_can_be_checked_before_there_are_vectors():
+    check_words_fit(["new york"], "v.fw2v")
+    for name in ("v.bin", "v.vec.gz"):
+        check_words_fit(["new_york"], name)
+        with pytest.raises(ValueError, match="'new york'"):
+            check_words_fit(["new york"], name)
 
 
 def test_version_1_still_loads():
@@ -213,6 +222,27 @@ def test_a_save_that_fails_half_way_keeps_the_old_file(tmp_path, name, is_killed
     assert len(list(folder.iterdir())) <= 1 + is_killed
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_rename_that_fails_is_tried_again_and_loses_nothing(tmp_path, monkeypatch, name):
+    replace, refusals = os.replace, iter([True, True, False])
+
+    def replace_unless_open(draft, target):
+        if Path(target).name == name and next(refusals, True):
+            raise PermissionError(errno.EACCES, "Access is denied", str(draft))
+        replace(draft, target)
+
+    monkeypatch.setattr(os, "replace", replace_unless_open)
+    monkeypatch.setattr(atomic, "_RENAME_PAUSES", (0, 0, 0))
+    SMALL.save(path := tmp_path / name)
+    newer = Vectors(["new"], [[1, 2]])
+    with pytest.raises(PermissionError) as caught:
+        newer.save(path)
+    (kept,) = set(tmp_path.iterdir()) - {path}
+    assert str(kept) in str(caught.value)
+    assert_same(load(kept), newer)
+    assert_same(load(path), SMALL)
+
+
 def test_an_interrupted_write_leaves_nothing(tmp_path):
     with pytest.raises(KeyboardInterrupt), atomic_open(tmp_path / "v"):
         raise KeyboardInterrupt
@@ -227,7 +257,8 @@ def test_links_modes_and_mapped_files(tmp_path, name):
     assert real.stat().st_mode == (tmp_path / "usual").stat().st_mode
     real.chmod(0o640)
     (link := tmp_path / name).symlink_to(real)
-    load(real, mmap=True).save(link)
+    mapped = load(real, mmap=True)
+    Vectors(mapped.words, mapped.vectors).save(link)
     assert link.is_symlink()
     assert stat.S_IMODE(real.stat().st_mode) == 0o640
     assert_same(load(real), SMALL)

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import orjson
 
-from fastw2v.formats.rows import ESCAPED, Header, Rows, warn
+from fastw2v.formats.word2vec.rows import ESCAPED, Header, Rows
 
 MAX_LINE_BYTES = 4 << 20
+_TAIL_BYTES = 2_000
 
 _NUMBER = re.compile(rb"(?i)[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d++)?|nan|inf|infinity)")
 _BLANK_LINES = re.compile(rb"\s*\n")
@@ -22,20 +23,31 @@ class RowError(ValueError):
 
 
 def count_numbers(line: bytes) -> int:
-    """How many numbers end `line`, its first field being the word."""
-    fields = line.split()[1:]
+    """How many numbers follow the word that starts `line`."""
+    word, _, rest = line.partition(b"\t")
+    # In "cat 0.5<tab>0.25" the tab parts two numbers; in "Route 9<tab>0.5 0.25" it ends the word.
+    is_between_numbers = re.search(rb" -?\d*\.\d\S* *\Z", word) and b" " not in rest.strip()
+    fields = (
+        rest.split()
+        if word.strip() and rest.strip() and not is_between_numbers
+        else line.split()[1:]
+    )
     is_number = (bool(_NUMBER.fullmatch(field)) for field in reversed(fields))
     return next((count for count, found in enumerate(is_number) if not found), len(fields))
 
 
 def parse_row(line: bytes, dimensions: int) -> tuple[bytes, list[float]]:
     """Read a line in any spacing and any spelling of numbers. The word may hold spaces."""
+    word, _, rest = line.partition(b"\t")
+    if len(numbers := rest.split()) == dimensions and all(map(_NUMBER.fullmatch, numbers)):
+        return word.strip(b" ") or word, list(map(float, numbers))
     fields = line.rsplit(None, dimensions)
     if len(fields) == dimensions and line[:1].isspace():  # The word is whitespace, or nothing.
         word, numbers = line[: len(line) - len(line.lstrip()) - 1], fields
     else:
         word, numbers = fields[0].lstrip(b" "), fields[1:]
-    if b"\t" in word.strip() or (word[:1] == b"\t" and _NUMBER.fullmatch(word.strip())):
+    is_extra_column = b"\t" in word.strip() and b"\t" in line.strip().removeprefix(word.strip())
+    if is_extra_column or (word[:1] == b"\t" and _NUMBER.fullmatch(word.strip())):
         raise RowError(f"{_shown(word)} is a column too many, or a word with a tab in it")
     # A number among the parts of a word is one too many, or a second row on the line.
     if len(numbers) == dimensions and not any(map(_NUMBER.fullmatch, word.split()[1:])):
@@ -52,6 +64,7 @@ def parse_row(line: bytes, dimensions: int) -> tuple[bytes, list[float]]:
 
 def read_text_rows(blocks: Iterable[bytes], rows: Rows, header: Header | None, line: int) -> None:
     """Add rows until the limit or the end. `line` is the number of the first line."""
+    earlier = b""
     for data, is_finished in _whole_lines(blocks):
         words: list[str] = []
         values = bytearray()
@@ -59,17 +72,38 @@ def read_text_rows(blocks: Iterable[bytes], rows: Rows, header: Header | None, l
         rows.add(words, np.frombuffer(values, np.float32).reshape(-1, rows.dimensions))
         place = f"{rows.name}, line {line:,}"
         if problem is not None and header and rows.count >= header.words:
-            return warn(f"{place}: {problem}. The text after the promised rows was left out.")
+            return rows.warn(f"{place}: {problem}. The text after the promised rows was left out.")
         if problem is not None and not is_finished and isinstance(problem, RowError):
             raise ValueError(f"{place}: the file is cut short ({problem}). {rows.remedy()}")
         if problem is not None:
             suspect = "the header" if header else "the first line"
             also = f" or {suspect}" * isinstance(problem, RowError)
+            raise ValueError(f"{place}: {problem}. Correct that line{also}.")
+        if words and not is_finished and _ends_in_mid_number(earlier[-_TAIL_BYTES:] + data):
             raise ValueError(
-                f"{place}: {problem}. Correct that line{also}, or fetch the file again."
+                f"{rows.name}, line {line - 1:,}: the file is cut short inside its last number. "
+                "Fetch it again or, if that number is right, end the line."
             )
+        earlier = data
         if not rows.wanted:
             return
+
+
+def _ends_in_mid_number(tail: bytes) -> bool:
+    """Whether the last number of an unfinished line is one that the file's writer would not write.
+
+    Programs write numbers of like length and size. People's short ones, as in 0.5, tell nothing.
+    """
+    *others, last = filter(_NUMBER.fullmatch, re.findall(rb"[ \t](\S+)", tail[-_TAIL_BYTES:]))
+    if len(others) < 3 or tail[-2:-1].isspace():
+        return False
+    lengths = sorted(len(number.partition(b".")[2]) for number in others)
+    shortest, usual, length = lengths[0], lengths[len(lengths) // 2], len(last.partition(b".")[2])
+    is_fixed = shortest == lengths[-1] and len(others) >= 7
+    is_short = length < shortest and (is_fixed or length <= usual - 4)
+    # 4.5678e-7 without its exponent has the usual length, but is far too large.
+    is_large = 10 > abs(float(last)) >= max(1, 3 * max(abs(float(number)) for number in others))
+    return usual >= 4 and (is_short or (is_large and b"e" not in last.lower()))
 
 
 def _whole_lines(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
@@ -92,7 +126,8 @@ def _parse_lines(
     """Append to `words` and `values`. Returns the line reached and what is wrong there."""
     # With commas for spaces and brackets around them, a usual row's numbers are a JSON list.
     # orjson reads that several times faster than NumPy reads the text.
-    codes = np.frombuffer(data, np.uint8)
+    has_tabs = b"\t" in data
+    codes = np.frombuffer(data.replace(b"\t", b" ") if has_tabs else data, np.uint8)
     listed = (codes + (codes == _SPACE).view(np.uint8) * _SPACE_TO_COMMA).data
     pack, loads = struct.Struct(f"={rows.dimensions}f").pack, orjson.loads
     start, wanted = 0, rows.wanted
@@ -100,7 +135,8 @@ def _parse_lines(
         end = stop = data.find(b"\n", start)
         if end - start > MAX_LINE_BYTES:
             return line, ValueError(f"the line is over the limit of {MAX_LINE_BYTES:,} bytes")
-        gap = data.find(b" ", start, end)
+        if not has_tabs or (gap := data.find(b"\t", start, end)) < 0:
+            gap = data.find(b" ", start, end)
         try:
             if gap < 0 or _has_json_only(data, gap, end):
                 raise RowError
@@ -108,7 +144,7 @@ def _parse_lines(
             stop -= data[stop - 1] == _SPACE
             listed[gap], listed[stop] = _OPEN, _CLOSE
             values += pack(*loads(listed[gap : stop + 1]))
-            word = data[start:gap]
+            word = data[start:gap].strip(b" ") or data[start:gap]
         except (ValueError, OverflowError, struct.error):
             if blank := _BLANK_LINES.match(data, start):
                 start, line = blank.end(), line + blank[0].count(b"\n")

@@ -2,12 +2,12 @@
 
 import codecs
 import re
-import warnings
 from typing import NamedTuple
 
 import numpy as np
 
 from fastw2v._util.limits import MAX_VOCABULARY, MAX_WORD_BYTES, require_memory
+from fastw2v.formats.format import Request
 from fastw2v.io.encodings import detect_encoding
 from fastw2v.vectors.vectors import Vectors
 
@@ -29,14 +29,15 @@ class Header(NamedTuple):
 class Rows:
     """The words and vectors read so far. The matrix is never held twice."""
 
-    def __init__(self, name: str, dimensions: int, limit: int | None, expected: int) -> None:
-        self.name, self.dimensions, self.limit = name, dimensions, limit
+    def __init__(self, name: str, dimensions: int, request: Request, expected: int) -> None:
+        self.name, self.dimensions, self.limit = name, dimensions, request.limit
+        self.warn = request.warnings.append
         self.count = 0  # Rows read, repeats included.
         self._words: list[str] = []
         self._seen: set[str] = set()
         self._first_repeat: str | None = None
         # One spare row for the <unk> that GloVe's header leaves out.
-        capacity = min(expected + 1, limit or MAX_VOCABULARY)
+        capacity = min(expected + 1, self.limit or MAX_VOCABULARY)
         self._require_memory(capacity)
         self._matrix = np.empty((capacity, dimensions), np.float32)
 
@@ -68,12 +69,17 @@ class Rows:
                 f"found. {self.remedy()}"
             )
         if self._first_repeat is not None:
-            warn(
+            self.warn(
                 f"{self.name} repeats words in {self.count - len(self._words):,} rows, such as "
                 f"{self._first_repeat!r:.80}. Each word's first row was kept."
             )
         self._matrix.resize((len(self._words), self.dimensions), refcheck=False)
-        return Vectors(_decode(self._words, self._seen, self.name, encoding), self._matrix)
+        if damaged := _decode(self._words, self._seen, self.name, encoding):
+            self.warn(
+                f"{self.name} has unreadable bytes in {len(damaged):,} of its words, such as "
+                f"{damaged[0]!r:.80}. If it has another encoding, name it with encoding=."
+            )
+        return Vectors(self._words, self._matrix)
 
     def remedy(self) -> str:
         """What to do about damage just after the rows read so far."""
@@ -101,8 +107,8 @@ class Rows:
 
     def word_too_long(self, row: int) -> ValueError:
         return ValueError(
-            f"{self.name}, row {row:,}: the word is over the limit of {MAX_WORD_BYTES:,} bytes, "
-            f"so the file is probably damaged. {FETCH_AGAIN}."
+            f"{self.name}, row {row:,}: the word is over the limit of {MAX_WORD_BYTES:,} bytes. "
+            "Check that this is a whole vector file."
         )
 
     def _require_memory(self, rows: int) -> None:
@@ -110,13 +116,11 @@ class Rows:
         require_memory(4 * rows * self.dimensions, f"Loading {self.name}", remedy)
 
 
-def warn(message: str, depth: int = 5) -> None:
-    """Warn from the line that called `load`, which is `depth` frames up."""
-    warnings.warn(message, stacklevel=depth)
-
-
 def _decode(words: list[str], taken: set[str], name: str, encoding: str | None) -> list[str]:
-    """Settle the words that are not UTF-8. Rows whose bytes differ keep different words."""
+    """Settle the words that are not UTF-8, in place, and return those that stay damaged.
+
+    Rows whose bytes differ keep different words.
+    """
     try:
         "".join(words).encode()
         broken = []
@@ -136,13 +140,7 @@ def _decode(words: list[str], taken: set[str], name: str, encoding: str | None) 
             damaged.append(word)
         taken.add(word)
         words[row] = word
-    if damaged:
-        warn(
-            f"{name} has bytes that are not {encoding or 'UTF-8'} in {len(damaged):,} of its words,"
-            f" such as {damaged[0]!r:.80}. If it has another encoding, name it with encoding=.",
-            depth=6,
-        )
-    return words
+    return damaged
 
 
 def _guess_encoding(words: list[str], broken: list[int], name: str) -> str | None:

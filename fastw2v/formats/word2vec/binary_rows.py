@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from fastw2v._util.limits import MAX_WORD_BYTES
-from fastw2v.formats.rows import ESCAPED, Rows
+from fastw2v.formats.word2vec.rows import ESCAPED, Rows
 from fastw2v.vectors.search import first_nonfinite
 
 

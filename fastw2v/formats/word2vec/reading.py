@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fastw2v._util.limits import MAX_DIMENSIONS, MAX_VOCABULARY, MAX_WORD_BYTES
-from fastw2v.formats.binary_rows import read_binary_rows, split_rows
-from fastw2v.formats.rows import FETCH_AGAIN, Header, Rows
-from fastw2v.formats.text_rows import (
+from fastw2v.formats.format import Request
+from fastw2v.formats.word2vec.binary_rows import read_binary_rows, split_rows
+from fastw2v.formats.word2vec.rows import FETCH_AGAIN, Header, Rows
+from fastw2v.formats.word2vec.text_rows import (
     MAX_LINE_BYTES,
     RowError,
     count_numbers,
@@ -21,16 +22,25 @@ from fastw2v.vectors.vectors import Vectors
 
 _HEAD_BYTES = 4096
 _HEADER = re.compile(rb"\s*+(-?\d{1,99})[ \t]++(-?\d{1,99})[ \t]*+(?:\r*+\n|\r|\Z)")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_SAMPLE_ROWS = 8
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_SPARSE_ROW = re.compile(rb"(?m)^\S*+(?:[ \t]++\d++:[-+.\de]++)(?:[ \t]++\d++:[-+.\d]|\s*$)")
+_FRACTION = re.compile(rb"(?i)-?(\d*\.\d+(e[-+]?\d+)?|\d+e-\d+)")
+_SAMPLE_LINES = 400
+_SAMPLE_BYTES = 1 << 18
 # A file this small is read even if its header promises too much, to tell where it ends.
 _QUICKLY_READ_BYTES = 4 << 20
 
+_PICKLE = "a Python pickle. Opening one can run any code, so fastw2v does not. If you trust it, "
+_CONVERT = (
+    "convert it with gensim: gensim.models.{}.save_word2vec_format('vectors.bin', binary=True)"
+)
 _OTHER_FORMATS = {
+    rb"(?s)\x80[\x02-\x05].{,12}gensim\.models\.(keyedvectors|fasttext.{,4}FastTextKeyed)": (
+        _PICKLE + _CONVERT.format("KeyedVectors.load(path)")
+    ),
+    rb"(?s)\x80[\x02-\x05].{,12}gensim": _PICKLE + _CONVERT.format("Word2Vec.load(path).wv"),
     rb"\x80[\x02-\x05]": (
-        "a Python pickle, such as gensim's save() writes. Opening one can run any code, so fastw2v "
-        "does not. If you trust it, convert it with gensim: "
-        "gensim.models.Word2Vec.load(path).wv.save_word2vec_format('vectors.bin', binary=True)"
+        _PICKLE + "open it yourself, and pass on gensim's object or fastw2v.Vectors(words, matrix)"
     ),
     rb"\xba\x16\x4f\x2f": "a fastText model. Load the .vec file that comes with it",
     rb"\x93NUMPY": "a NumPy array, which has no words. Use fastw2v.Vectors(words, np.load(path))",
@@ -49,10 +59,9 @@ class _Layout(NamedTuple):
     is_binary: bool
 
 
-def read_word2vec(
-    content: Content, limit: int | None, binary: bool | None, encoding: str | None
-) -> Vectors:
-    content, encoding = _as_narrow(content, encoding)
+def read(content: Content, request: Request) -> Vectors:
+    content, encoding = _as_narrow(content, request.encoding)
+    binary = request.binary
     header_text = _take_header(content)
     header, dimensions, is_binary = _layout(content, header_text)
     if binary is not None and binary != is_binary and content.peek(1):
@@ -60,8 +69,12 @@ def read_word2vec(
             f"binary={binary} was passed, but {content.name} holds "
             f"{'binary' if is_binary else 'text'} vectors. Leave binary= out."
         )
-    expected = _expected_rows(content, header, limit, is_binary) if header else 0
-    rows = Rows(content.name, dimensions, limit, expected)
+    # Text in another layout is not measured against its header: its first line tells the fault.
+    is_sized = is_binary or next(_sample_rows(content, dimensions), False)
+    expected = (
+        _expected_rows(content, header, request.limit, is_binary) if header and is_sized else 0
+    )
+    rows = Rows(content.name, dimensions, request, expected)
     if is_binary:
         read_binary_rows(content, rows, len(header_text))
     else:
@@ -71,10 +84,12 @@ def read_word2vec(
     return rows.finish(header, encoding)
 
 
-def looks_like_vectors(content: Content) -> bool:
+def recognises(content: Content) -> bool:
     """Tell vectors from the notes and licences that share an archive with them."""
+    if _HEADER.match(content.peek(_HEAD_BYTES)):
+        return True
     try:
-        content = _as_narrow(content, None)[0]
+        content = _as_narrow(Content([content.peek(_SAMPLE_BYTES)], content.name, None), None)[0]
         header, dimensions, _ = _layout(content, _take_header(content))
     except ValueError:
         return False
@@ -99,6 +114,12 @@ def _take_header(content: Content) -> bytes:
 
 
 def _layout(content: Content, header_text: bytes) -> _Layout:
+    head = content.peek(_HEAD_BYTES)
+    if _SPARSE_ROW.search(head) and not _CONTROL.search(head):
+        raise ValueError(
+            f"{content.name} holds sparse vectors, as index:value pairs, which fastw2v does not "
+            "read. Use a dense file, with every number of each word."
+        )
     if not header_text:
         return _Layout(None, _first_row_dimensions(content), is_binary=False)
     header = Header(*map(int, header_text.split()))
@@ -106,7 +127,7 @@ def _layout(content: Content, header_text: bytes) -> _Layout:
         raise ValueError(
             f"The header of {content.name} promises {header.words:,} words of "
             f"{header.dimensions:,} dimensions, but the limits are {MAX_VOCABULARY:,} words and "
-            f"1 to {MAX_DIMENSIONS:,} dimensions. {FETCH_AGAIN}."
+            f"1 to {MAX_DIMENSIONS:,} dimensions. Check that this is a vector file."
         )
     return _Layout(header, header.dimensions, _is_binary(content, header.dimensions))
 
@@ -126,16 +147,28 @@ def _first_row_dimensions(content: Content) -> int:
         raise ValueError(f"{name} is empty. {FETCH_AGAIN}.")
     if not (dimensions := count_numbers(lines[0])):
         raise ValueError(
-            f"{name} is not a vector file, or is cut short: line 1 is {lines[0][:60]!r}. It should "
+            f"{name} is not a vector file: line 1 is {lines[0][:60]!r}. It should "
             "be a header ('words dimensions'), or a word and its numbers with spaces or tabs "
-            "between them, decimal points and no quotes. Remove any title, or fetch the file again."
+            "between them, decimal points and no quotes. Remove any title, or check the path."
         )
     if dimensions > MAX_DIMENSIONS:
         raise ValueError(
             f"{name}, line 1, has {dimensions:,} numbers, over the limit of {MAX_DIMENSIONS:,} "
             "dimensions. Put each word on a line of its own."
         )
+    if _are_values([line.split()[0] for line in _sample_lines(content, _sample_size(dimensions))]):
+        raise ValueError(
+            f"{name} has numbers but no words. Read them with NumPy and use fastw2v.Vectors(words, "
+            "matrix), or, if the first column is the words, add the header 'words dimensions'."
+        )
     return dimensions
+
+
+def _are_values(fields: list[bytes]) -> bool:
+    """Whole numbers alone are taken for names, as of a graph's nodes."""
+    fractions = [bool(_FRACTION.fullmatch(field)) for field in fields]
+    wholes = [field.lstrip(b"-").isdigit() for field in fields]
+    return any(fractions) and sum(fractions) + sum(wholes) == len(fields)
 
 
 def _sample_size(dimensions: int) -> int:
@@ -145,15 +178,15 @@ def _sample_size(dimensions: int) -> int:
 def _sample_lines(content: Content, size: int) -> list[bytes]:
     """The first few lines that are not blank and end within `size` bytes."""
     sample = content.peek(size)
-    lines = sample.split(b"\n" if b"\n" in sample[:-2] else b"\r", 50 * _SAMPLE_ROWS)
-    if len(sample) == size or len(lines) > 50 * _SAMPLE_ROWS:
+    lines = sample.split(b"\n" if b"\n" in sample[:-2] else b"\r", _SAMPLE_LINES)
+    if len(sample) == size or len(lines) > _SAMPLE_LINES:
         lines.pop()
-    return [line for line in lines if line.strip()][:_SAMPLE_ROWS]
+    return [line for line in lines if line.strip()]
 
 
 def _sample_rows(content: Content, dimensions: int) -> Iterator[bool]:
     """Whether each of the first lines is a row of text."""
-    for line in _sample_lines(content, _sample_size(dimensions)):
+    for line in _sample_lines(content, _sample_size(dimensions))[:8]:
         try:
             yield bool(parse_row(line, dimensions))
         except RowError:
@@ -167,16 +200,14 @@ def _is_binary(content: Content, dimensions: int) -> bool:
         return False
     # Either binary, or text with a faulty first row: see what stands where the floats would.
     sample, width = content.peek(_HEAD_BYTES + 4 * dimensions), 4 * dimensions
-    ends = [0, *split_rows(sample, dimensions)[1].tolist()]
-    values = b"".join(sample[end - width : end] for end in ends[1:])
-    values += sample[ends[-1] :].partition(b" ")[2]
-    if len(values) < 8 and len(ends) > 1:
+    labels, ends = split_rows(sample, dimensions)
+    values = b"".join(sample[end - width : end] for end in ends)
+    # The last byte of a float from 0.002 to 512 is one that is rare in text.
+    ordinary = sum(0x3B <= byte & 0x7F <= 0x43 for byte in values[3::4])
+    if _CONTROL.search(sample) or 2 * ordinary > len(values) // 4:
         return True
-    spaces = len(values) - len(values.translate(None, b" \t\r\n"))
-    others = len(values.translate(None, b" \t\r\n0123456789.,+-e"))
-    is_readable = others <= 0.3 * len(values) or (values.isascii() and len(values) >= 16)
-    is_spaced = 32 * spaces >= len(values) and others + spaces < len(values)
-    return not (is_readable and is_spaced and not _CONTROL.search(values))
+    is_lined_up = all(label.rfind(b"\n") == 0 for label in labels[1:])
+    return is_lined_up and "\ufffd" in values.decode("utf-8", "replace")
 
 
 def _expected_rows(content: Content, header: Header, limit: int | None, is_binary: bool) -> int:

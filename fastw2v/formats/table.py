@@ -1,0 +1,12 @@
+"""The formats of vector files."""
+
+from fastw2v.formats import native
+from fastw2v.formats.format import Format
+from fastw2v.formats.word2vec import reading, writing
+
+NATIVE = Format(native.recognises, native.read, native.write_native, (".fw2v",))
+BINARY = Format(reading.recognises, reading.read, writing.write_binary, (".bin",), writing.encode)
+TEXT = BINARY._replace(write=writing.write_text, suffixes=(".txt", ".vec"))
+
+# `load` takes the first that recognises a file's content, and `save` the first with its suffix.
+FORMATS = (NATIVE, BINARY, TEXT)

@@ -1,0 +1,1 @@
+"""The binary and text files of word2vec, and the like of fastText (.vec) and GloVe."""
