@@ -155,9 +155,6 @@ class Vectors:
 
     def why_missing(self, word: str) -> str:
         """Explain why `word` has no vector, as its KeyError does."""
-        return self._why_missing(word)
-
-    def _why_missing(self, word: str) -> str:
         near = " or ".join(map(repr, near_spellings(word, self.index)))
         return f"{word!r:.80} is not in the vocabulary." + (near and f" Did you mean {near}?")
 

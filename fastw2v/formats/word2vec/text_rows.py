@@ -99,11 +99,13 @@ def _ends_in_mid_number(tail: bytes) -> bool:
         return False
     lengths = sorted(len(number.partition(b".")[2]) for number in others)
     shortest, usual, length = lengths[0], lengths[len(lengths) // 2], len(last.partition(b".")[2])
-    is_fixed = shortest == lengths[-1] and len(others) >= 7
-    is_short = length < shortest and (is_fixed or length <= usual - 4)
+    if usual < 4:
+        return False
+    if length < shortest == lengths[-1] and len(others) >= 7:  # A fixed number of digits.
+        return True
     # 4.5678e-7 without its exponent has the usual length, but is far too large.
     is_large = 10 > abs(float(last)) >= max(1, 3 * max(abs(float(number)) for number in others))
-    return usual >= 4 and (is_short or (is_large and b"e" not in last.lower()))
+    return b"e" not in last.lower() and (is_large or length < min(shortest, usual - 3))
 
 
 def _whole_lines(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
