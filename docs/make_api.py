@@ -9,11 +9,11 @@ from typing import Any
 
 import fastw2v
 from fastw2v._util.options import Table
-from fastw2v.analysis.evaluate import Evaluation
 from fastw2v.sklearn import Word2VecVectorizer
 from fastw2v.text.options import TEXT_OPTIONS
+from fastw2v.training.options import RUN_OPTIONS
 from fastw2v.vectors.count_settings import COOCCURRENCE_SETTINGS, GLOVE_SETTINGS, LSA_SETTINGS
-from fastw2v.vectors.settings import RUN_OPTIONS, SETTINGS
+from fastw2v.vectors.settings import SETTINGS
 
 PAGE = Path(__file__).with_name("api.md")
 
@@ -24,26 +24,27 @@ under `fastw2v`. `fastw2v.gensim.Word2Vec` has gensim's interface and [its own p
 """
 _TABLES: dict[str, Table] = {
     "Settings of `train`": SETTINGS,
-    "Run options of `train`": RUN_OPTIONS,
+    "Run options of `train`, some also of `train_glove` and `train_lsa`": RUN_OPTIONS,
     "Settings of `train_glove`": GLOVE_SETTINGS,
     "Settings of `train_lsa`": LSA_SETTINGS,
     "Settings of `cooccurrence`": COOCCURRENCE_SETTINGS,
     "Text options": TEXT_OPTIONS,
 }
 _FIRST = ("train", "train_glove", "train_lsa", "load", "Corpus", "Vectors", "Model")
-# Classes that users receive and never construct.
-_RESULTS = ("Model", "Clusters", "Evaluation")
+# Users only receive the other classes.
+_CONSTRUCTED = ("Corpus", "Vectors", "sklearn.Word2VecVectorizer")
 _WIDTH = 100
 
 
 def render() -> str:
     public = {name: getattr(fastw2v, name) for name in (*_FIRST, *sorted(fastw2v.__all__))}
-    public |= {"Evaluation": Evaluation, "sklearn.Word2VecVectorizer": Word2VecVectorizer}
+    public |= {"sklearn.Word2VecVectorizer": Word2VecVectorizer}
     links = (f"[`{name}`](#{name.lower().replace('.', '')})" for name in public)
     parts = [_INTRODUCTION, ",\n".join([*links, "[options](#options)."])]
     for name, item in public.items():
-        parts += [f"## `{name}`", *_entry(name, item, is_called=name not in _RESULTS)]
-        if inspect.isclass(item):
+        is_called = name in _CONSTRUCTED or not inspect.isclass(item)
+        parts += [f"## `{name}`", *_entry(name, item, is_called)]
+        if inspect.isclass(item) and item is not fastw2v.Pipeline:  # Its methods are for readers.
             parts += _members(name, item, public)
     parts += ["## Options", "Passing `None` is the same as leaving an option out."]
     for title, table in _TABLES.items():

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from copy import copy
 from itertools import repeat
 from typing import Any, Literal, Self, Unpack
 
@@ -27,8 +28,10 @@ from fastw2v.formats.accepting import VectorsLike, as_vectors
 from fastw2v.text.options import CuttingOptions
 from fastw2v.text.pipeline import Pipeline
 from fastw2v.training.word2vec.train import train
+from fastw2v.vectors.model import TrainedVectors
 from fastw2v.vectors.search import unit_rows
 from fastw2v.vectors.settings import SETTINGS, Word2VecSettings
+from fastw2v.vectors.vectors import Vectors
 
 # Adding up more words than this one by one would show float32's rounding.
 _LONGEST_PLAIN_SUM = 10_000
@@ -112,7 +115,7 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         if self.vectors is None:
             check_options(settings, SETTINGS)
             corpus = Corpus(source, threads=self.threads, **text_options)
-            self.vectors_: Any = train(corpus, threads=self.threads, **settings)
+            self.vectors_: Vectors = train(corpus, threads=self.threads, **settings)
         elif settings:
             raise ValueError(
                 f"Given vectors are used as they are, so {', '.join(settings)} cannot apply. "
@@ -120,10 +123,11 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
             )
         else:
             vectors = as_vectors(self.vectors)
-            pipeline = getattr(vectors, "pipeline", Pipeline()).updated(**text_options)
+            pipeline = _pipeline_for(vectors).updated(**text_options)
             corpus = Corpus.read(source, pipeline, self.threads, check=False)
             _check_overlap(corpus, vectors)
-            self.vectors_ = vectors
+            # The weights follow the rows, which training the model further would reorder.
+            self.vectors_ = copy(vectors) if self.weighting == "tfidf" else vectors
         self.pipeline_: Pipeline = corpus.pipeline
         self.weights_ = self._inverse_frequencies(corpus) if self.weighting == "tfidf" else None
         self._n_features_out = self.vectors_.vector_size
@@ -179,6 +183,14 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         return tags
 
 
+def _pipeline_for(vectors: Vectors) -> Pipeline:
+    if isinstance(vectors, TrainedVectors):
+        return vectors.pipeline
+    # The automatic tokenizers lower-case, which would put words with capitals out of reach.
+    has_capitals = any(word.istitle() for word in vectors.words[:10_000])
+    return Pipeline(tokenizer="whitespace") if has_capitals else Pipeline()
+
+
 def _as_source(texts: Any) -> Corpus | Items:
     """The texts as items, so that none is ever taken for the name of a file."""
     if isinstance(texts, Corpus):
@@ -205,11 +217,11 @@ def _occurrences(corpus: Corpus) -> Any:
     return sparse.csr_matrix(entries, (len(corpus), len(corpus.words)))
 
 
-def _check_overlap(corpus: Corpus, vectors: Any) -> None:
+def _check_overlap(corpus: Corpus, vectors: Vectors) -> None:
     """Refuse texts that would come out as zeros because they are cut the wrong way."""
     known = np.fromiter(map(vectors.index.__contains__, corpus.words), bool)
     is_mostly_unknown = 2 * corpus.counts[known].sum() < len(corpus.ids)
-    if is_mostly_unknown and corpus.pipeline.tokenizer in ("whitespace", "english"):
+    if is_mostly_unknown and corpus.pipeline.tokenizer in ("whitespace", "words", "english"):
         checks.check_segmented(corpus._text(), "X")
     if len(known) and not known.any():
         raise ValueError(

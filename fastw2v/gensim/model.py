@@ -164,6 +164,10 @@ class Word2Vec(original.Word2Vec):
     ) -> tuple[int, int, int]:
         began = time.perf_counter()
         engine, threads = self._engine, _threads(self.workers)
+        if callbacks and isinstance(data_iterable, list | tuple):
+            data_iterable = [
+                *data_iterable
+            ]  # A callback may have edited it. A new list is read anew.
         text = engine.reader.read(data_iterable, threads)
         words, sentences = len(text.ids), len(text.offsets) - 1
         if not cur_epoch and (engine.reader.from_strings or not self.train_count):
@@ -187,7 +191,7 @@ class Word2Vec(original.Word2Vec):
         return trained, words, 1
 
     def _check_text(self, text: Any) -> None:
-        """A stream's first small batch may teach nothing; a whole corpus or a flat list may not."""
+        """Refuse a whole corpus, or a flat list of words, that teaches nothing. A batch may."""
         is_whole_corpus = len(text.ids) == self.corpus_total_words
         if is_whole_corpus or (self._engine.reader.from_strings and len(text.ids) > 1):
             check_trainable(text, "The corpus", 0)

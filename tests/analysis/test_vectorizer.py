@@ -51,6 +51,27 @@ def test_tfidf_matches_scikit_learn():
     np.testing.assert_allclose(rows, reference.transform(new) @ VECTORS.vectors, rtol=1e-6)
 
 
+def test_plain_vectors_meet_prose_in_their_own_case():
+    prose = ["Red, Fox!", "Red fox, red Fox."] * 5
+    assert Word2VecVectorizer(VECTORS).fit_transform(prose)[0].tolist() == [1.5, 3]
+    cased = Vectors(["Red", "red"], [[1, 0], [0, 1]])
+    assert Word2VecVectorizer(cased).fit(prose).transform(["Red"]).tolist() == [[1, 0]]
+
+
+def test_a_misspelt_parameter_is_refused():
+    with pytest.raises(TypeError, match="did you mean window="):
+        Word2VecVectorizer(windw=3)
+
+
+def test_training_the_model_further_does_not_misplace_the_weights():
+    texts = ["red fox", "red owl", "red"]
+    model = fastw2v.train(texts)
+    vectorizer = Word2VecVectorizer(model, weighting="tfidf")
+    before = vectorizer.fit_transform(texts)
+    model.train(["yak owl"] * 9)
+    np.testing.assert_array_equal(vectorizer.transform(texts), before)
+
+
 def test_normalize():
     rows = Word2VecVectorizer(VECTORS, normalize=True).fit_transform(["red red", ""])
     assert rows.tolist() == [[1, 0], [0, 0]]
@@ -126,9 +147,9 @@ def test_column_transformer_and_pandas_output(column):
     [
         ({}, "red fox", TypeError, r"\[text\]"),
         ({}, ["red", 5], TypeError, "Item 1 of X"),
-        ({}, ["Red, Fox!"], ValueError, "No word.*tokenizer="),
+        ({"tokenizer": "whitespace"}, ["Red, Fox!"], ValueError, "No word.*tokenizer="),
         (
-            {},
+            {"tokenizer": "whitespace"},
             ["我们今天去北京看长城。", "red"] * 5 + ["他们明天去上海看外滩。"],
             ValueError,
             "jieba",

@@ -218,3 +218,15 @@ def test_threads_cost_a_small_corpus_no_quality(mode, workers):
 
     with taking_turns():
         assert np.mean(list(ranks())) < 12  # gensim's mean is 6 to 8.
+
+
+def test_a_callbacks_edit_of_the_list_counts_from_the_next_epoch():
+    from gensim.models.callbacks import CallbackAny2Vec
+
+    class Shorten(CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            text[0].pop()
+
+    text = [["red", "fox"] * 5]
+    model = Word2Vec(text, min_count=1, sample=0)
+    assert model.train(text, total_examples=1, epochs=3, callbacks=[Shorten()])[1] == 10 + 9 + 8

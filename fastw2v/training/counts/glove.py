@@ -36,7 +36,7 @@ _TILE_BYTES = 2 << 20
 _TILE_CELLS = (1 << 10, 1 << 16)
 _GROUPS_PER_WORKER = 4
 _BLOCK = 1 << 20  # Numbers handled between two chances to hear Ctrl-C.
-# No sound epoch has this many times the loss of an all-zero model, or ends with such a number.
+# Signs of divergence: a loss this many times that of an all-zero model, or a number this large.
 _MOST_LOSS = 30
 _MOST_VALUE = 100
 
@@ -54,11 +54,8 @@ def train_glove(
     threads : int, optional
         By default, one for each core that the process may use. One thread repeats exactly.
     **options
-        ``vector_size``, ``window``, ``min_count``, ``max_final_vocab``, ``epochs``, ``seed``,
-        ``progress``, ``on_epoch`` and ``checkpoint`` as for `train`;
-        ``weighted`` and ``symmetric`` as for `cooccurrence`, both on
-        by default; ``x_max``, ``x_exponent`` (Stanford's ``alpha``) and ``learning_rate``
-        (Stanford's ``eta``). And the text options of `Corpus`.
+        GloVe's settings, such as ``x_max`` and ``learning_rate``; ``progress``, ``on_epoch`` and
+        ``checkpoint`` as for `train`; and the text options of `Corpus`.
 
     Returns
     -------

@@ -38,10 +38,7 @@ def train_lsa(
     threads : int, optional
         By default, one for each core. The result does not depend on it.
     **options
-        ``vector_size`` (100, or the number of words if that is less), ``window`` (5),
-        ``min_count``, ``max_final_vocab`` and ``seed`` as for `train`; ``weighted`` as for
-        `cooccurrence`; ``weighting``: ``"ppmi"`` (the default), ``"log"`` or ``"count"``; and
-        ``power`` (0.5). And the text options of `Corpus`.
+        LSA's settings, such as ``weighting`` and ``power``, and the text options of `Corpus`.
 
     Returns
     -------

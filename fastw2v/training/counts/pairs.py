@@ -18,11 +18,11 @@ from fastw2v.training.vocabulary import Vocabulary
 CELL_BYTES = 12
 """What a counted cell takes: a column and a value."""
 
-# One thread indexes a stretch. A block of stretches is held at once, and added to the matrix.
+# The text is counted one block at a time. Threads first index it by word, a stretch each.
 _STRETCH_TOKENS = 1 << 20
 _BLOCK_TOKENS = 4 << 20
 _INDEX_BYTES = 14  # For a token, at most.
-# A band is one thread's turn, so none may hold many rows, many cells or much of the text.
+# Then each counts a band of rows at a time. Small bands keep the threads evenly loaded.
 _BAND_ROWS = 2048
 _BAND_CELLS = 1 << 19
 _BAND_SHARE = 1 / 256
@@ -86,7 +86,7 @@ def count_cells(bands: Iterable[Band]) -> int:
 
 
 def _block_tokens(cells: int) -> int:
-    """Each block rewrites the matrix, so blocks grow with it: time stays linear in the text."""
+    """Adding a block copies the whole matrix, so a larger matrix takes larger blocks."""
     return max(_BLOCK_TOKENS, cells)
 
 

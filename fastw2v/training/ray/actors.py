@@ -44,7 +44,7 @@ class Actors:
                     self._replace_dead()
                 return step(losses > 0)
             except errors.RayError as error:
-                cause = error
+                cause = error  # Python unbinds `error` when this block ends.
                 if isinstance(error, errors.RuntimeEnvSetupError) or getattr(
                     error, "actor_init_failed", False
                 ):

@@ -41,11 +41,14 @@ def train_on_ray(
         raise ValueError(f"With ray_workers, vector_size is at most {MAX_WIDTH:,}. Lower it.")
     ray = connection.connect()
     threads = connection.threads_for(connection.node_cpus(ray), workers, threads)
-    parts = [ray.put(share) for share in shares.divide(source, pipeline, workers)]
+    parts = shares.divide(source, pipeline, workers)
+    files, parts = shares.files_of(parts), list(map(ray.put, parts))
     actors = Actors(ray, len(parts), threads)
     try:
         cluster = Cluster(ray, actors, parts)
-        return fit(actors.persist(cluster.count), cluster.begin)
+        text = actors.persist(cluster.count)
+        text._inputs = files
+        return fit(text, cluster.begin)
     finally:
         actors.stop()
 

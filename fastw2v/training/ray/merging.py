@@ -1,12 +1,14 @@
 """Merging replicas: how much of the sum of their changes one process would have made.
 
-Near its optimum a row closes the share 1 - exp(-h) of its distance in a round, where h is the rate
-times the loss's curvature, summed over the row's steps. One process would have closed 1 - exp(-h);
-n replicas close 1 - exp(-h / n) each. The ratio scales their summed changes: it is 1 for a row that
-barely moved, and 1 / n for one that settled in every replica.
+Adding up the replicas' changes is right for a rare word, whose row barely moved. For a common word
+each replica has already made the whole correction, so their mean is right. One formula covers both.
 
-The curvature is far from equal in all directions. It is about proportional to the second moments of
-the rows that this one is multiplied with, so the ratio is taken along each of their principal axes.
+Let h be the rate times the loss's curvature, summed over a row's steps in a round. One process
+would close the share 1 - exp(-h) of the row's distance to its optimum, and each of n replicas
+closes 1 - exp(-h / n). The summed change is scaled by the first over n times the second.
+
+The curvature differs by direction: it follows the second moments of the rows that this one is
+multiplied with. So the scale is taken along each of their principal axes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,8 +26,8 @@ from fastw2v.vectors.settings import Settings, mean_context, predictions_a_centr
 # The mean slope of the sigmoid, p * (1 - p), over the cells of a step.
 _NOISE_SLOPE = 0.12
 _TREE_SLOPE = 0.2
-# Too high a curvature costs little. Half the plain estimate makes 8 replicas oscillate: inputs and
-# outputs both move to mend the same error.
+# The estimated curvature is multiplied by this. Too much costs little, while too little makes
+# replicas oscillate, as inputs and outputs both move to mend the same error.
 _MARGIN = 2
 # Rows that stand for a matrix when its second moments are estimated.
 _SAMPLED_ROWS = 1024
@@ -77,7 +79,7 @@ class Merger:
         kept = counts * keep_chances(counts, settings.sample)
         context = mean_context(settings)
         predictions = kept * predictions_a_centre(settings)
-        # Each row's cells in an epoch, times their slope.
+        # How often each row is scored in an epoch, times the sigmoid's mean slope there.
         self._cells: dict[str, NDArray[Any]] = {"inputs": predictions}
         if settings.softmax:
             self._cells["outputs"] = predictions

@@ -4,17 +4,18 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.corpus import sources
+from fastw2v.corpus import reading, sources
 from fastw2v.corpus.corpus import Corpus
 from fastw2v.corpus.counting import Encoded
 from fastw2v.corpus.spool import STEP
 from fastw2v.io import columns
+from fastw2v.io.inputs import Inputs
 from fastw2v.text.pipeline import Pipeline
 
 
@@ -47,7 +48,7 @@ Share = _Source | _SavedPart | tuple[Encoded, Pipeline]
 
 
 def divide(source: Any, pipeline: Pipeline, parts: int) -> list[Share]:
-    """Shares that hold the text exactly once. Of a file, the driver reads only a few lines."""
+    """Shares that hold the text exactly once. Of a file, the driver reads only the start."""
     if isinstance(source, Corpus):
         return [(_part_of(source, part, parts), source.pipeline) for part in range(parts)]
     if sources.is_saved_file(source):
@@ -60,8 +61,18 @@ def divide(source: Any, pipeline: Pipeline, parts: int) -> list[Share]:
     if type(source).__module__.startswith("ray.data"):
         pieces = _dataset_pieces(source, pipeline, parts)
     else:
+        found = reading.find(source, pipeline)
+        source = found if isinstance(found, sources.Items) else sources.Files(found)
         pieces = sources.shares(source, parts, pipeline)
+    if not isinstance(source, sources.Files):
+        source = sources.Items(chain.from_iterable(piece.items for piece in pieces), pieces[0].name)
+    # Workers left to choose a tokenizer from their own shares might disagree.
+    pipeline = reading.settled(source, pipeline)
     return [_Source(piece, pipeline, _file_sizes(piece)) for piece in pieces]
+
+
+def files_of(shares: list[Share]) -> Inputs:
+    return Inputs.of(*(path for s in shares if isinstance(s, _Source) for path in s.sizes))
 
 
 def _file_sizes(piece: sources.Files | sources.Items) -> dict[str, int]:
@@ -148,6 +159,7 @@ class SharedText:
     """The sum of the shares' counts."""
 
     def __init__(self, shares: Iterable[Counts]) -> None:
+        self._inputs = Inputs()
         numbers: dict[str, int] = {}
         counts = np.zeros(0, np.int64)
         seen, complaints = [], {}

@@ -130,6 +130,21 @@ def test_a_dataset(ray):
     assert_is_whole(fastw2v.train(dataset, column="text", **RUN))
 
 
+@pytest.mark.parametrize("kind", ["file", "generator"])
+def test_all_workers_use_the_tokenizer_that_one_machine_would(tmp_path, kind):
+    # Alone, the second share would be taken as already cut.
+    lines = ["The fox, the owl. A fox and an owl!"] * 100 + ["The fox saw the Owl"] * 200
+    (path := tmp_path / "text.txt").write_text("\n".join(lines))
+    model = fastw2v.train(path if kind == "file" else iter(lines), **RUN)
+    assert model.pipeline.tokenizer == "words"
+    assert set(model.words) == set(fastw2v.Corpus(lines).words)
+
+
+def test_a_file_that_the_workers_read_is_not_saved_over(path):
+    with pytest.raises(ValueError, match="also an input"):
+        fastw2v.train(path.parent, **RUN).save(path)
+
+
 def test_a_saved_corpus(tmp_path):
     fastw2v.Corpus(LINES).save(tmp_path / "corpus")
     assert_is_whole(fastw2v.train(tmp_path / "corpus", **RUN))

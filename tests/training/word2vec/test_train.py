@@ -313,7 +313,7 @@ def test_only_a_short_run_from_nothing_starts_far_from_zero():
     def output_length(from_nothing=True, **given):
         settings = resolve(check_options(given, SETTINGS), 400_000)
         start = weights.starting_weights(500, settings, from_nothing=from_nothing)
-        return np.linalg.norm(start.outputs, axis=1).mean()
+        return np.linalg.norm(start["outputs"], axis=1).mean()
 
     assert output_length(sg=0, epochs=5) == pytest.approx(1, rel=0.02)
     assert output_length() < 0.1

@@ -15,9 +15,13 @@ import fastw2v
 
 EXACT = {"min_count": 1, "sample": 0, "vector_size": 12, "epochs": 3}
 SCRIPT = """
-import sys, fastw2v
+import sys, time, fastw2v
 text = [[f"t{i % 6}w{i * j % 23}" for j in range(10)] for i in range(3000)]
-model = fastw2v.train(text, epochs=60, threads=1, checkpoint=sys.argv[1])
+def report(model, record):
+    print(record.epoch)
+    if record.epoch == int(sys.argv[3]):
+        time.sleep(600)  # However late the kill comes, the run has not ended.
+model = fastw2v.train(text, epochs=60, threads=1, checkpoint=sys.argv[1], on_epoch=report)
 model.save(sys.argv[2])
 """
 
@@ -75,16 +79,20 @@ def test_training_works_under_spawn(topics, purity):
 
 
 def test_a_killed_run_resumes_to_the_same_vectors(tmp_path):
-    def command(name):
-        return [sys.executable, "-c", SCRIPT, tmp_path / f"{name}.fw2v", tmp_path / f"{name}.bin"]
+    def command(name, last_epoch="0"):
+        paths = tmp_path / f"{name}.fw2v", tmp_path / f"{name}.bin"
+        return [sys.executable, "-c", SCRIPT, *paths, last_epoch]
 
-    with subprocess.Popen(command("killed")) as process:
+    with subprocess.Popen(command("killed", "30")) as process:
         while not (tmp_path / "killed.fw2v").exists() and process.poll() is None:
             time.sleep(0.005)
+        assert process.poll() is None
         process.kill()
-    assert fastw2v.load(tmp_path / "killed.fw2v").history
-    for name in ("killed", "unbroken"):
-        subprocess.run(command(name), check=True)
+    done = len(fastw2v.load(tmp_path / "killed.fw2v").history)
+    assert 1 <= done <= 30
+    for name, first in (("killed", done + 1), ("unbroken", 1)):
+        epochs = subprocess.check_output(command(name)).split()
+        assert list(map(int, epochs)) == list(range(first, 61))
     assert (tmp_path / "killed.bin").read_bytes() == (tmp_path / "unbroken.bin").read_bytes()
 
 
