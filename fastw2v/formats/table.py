@@ -5,8 +5,10 @@ from fastw2v.formats.format import Format
 from fastw2v.formats.word2vec import reading, writing
 
 NATIVE = Format(native.recognises, native.read, native.write_native, (".fw2v",))
-BINARY = Format(reading.recognises, reading.read, writing.write_binary, (".bin",), writing.encode)
-TEXT = BINARY._replace(write=writing.write_text, suffixes=(".txt", ".vec"))
+BINARY = Format(reading.has_header, reading.read, writing.write_binary, (".bin",), writing.encode)
+TEXT = Format(
+    reading.looks_like_vectors, reading.read, writing.write_text, (".txt", ".vec"), writing.encode
+)
 
 # `load` takes the first that recognises a file's content, and `save` the first with its suffix.
 FORMATS = (NATIVE, BINARY, TEXT)

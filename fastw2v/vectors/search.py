@@ -1,7 +1,11 @@
 """The arithmetic of similarity queries, on plain matrices."""
 
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from itertools import zip_longest
 
 import numpy as np
 
@@ -14,8 +18,6 @@ _SEARCH_ROWS = 2048
 _SEARCH_QUERIES = 1024
 # Outside this range, float32 squares underflow or overflow.
 _SAFE_SQUARES = (1e-30, 1e30)
-# Kept between queries, as starting a thread takes as long as searching 50,000 words.
-_HELPERS = ThreadPoolExecutor(thread_name_prefix="fastw2v-search")
 
 
 def row_blocks(matrix: np.ndarray, numbers: int = _BLOCK_NUMBERS) -> Iterator[slice]:
@@ -71,14 +73,23 @@ def cosines_with(query: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     lead = 2 * _NUMBERS_PER_THREAD // matrix.shape[1]
     step = (len(matrix) - lead) // min(parts - 1, usable_cores()) + 1
     others = [slice(start, start + step) for start in range(lead + step, len(matrix), step)]
-    jobs = [_HELPERS.submit(fill, rows) for rows in others]
+    jobs = []
+    with suppress(RuntimeError):  # No thread can be had, as while Python shuts down.
+        for rows in others:
+            jobs.append(_helpers(os.getpid()).submit(fill, rows))
     fill(slice(lead + step))
-    for job, rows in zip(jobs, others, strict=True):
-        if job.cancel():  # No thread has come for it, and after a fork none will.
+    for rows, job in zip_longest(others, jobs):
+        if job is None or job.cancel():  # No thread has come for it.
             fill(rows)
         else:
             job.result()
     return cosines
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """Kept between queries, as starting a thread takes as long as a search. A fork gets its own."""
+    return ThreadPoolExecutor(thread_name_prefix="fastw2v-search")
 
 
 def best_of(scores: np.ndarray, count: int) -> np.ndarray:

@@ -19,16 +19,14 @@ from fastw2v.vectors import search
 from fastw2v.vectors.embedding import embedding_matrix
 from fastw2v.vectors.frozen import FrozenDict, FrozenList
 from fastw2v.vectors.spelling import WordKeyError, near_spellings
+from fastw2v.vectors.terms import Terms, weighted
 
 Ranking = list[tuple[str, float]]
 Floats = NDArray[np.float32]
-Term = str | np.ndarray | Sequence[float]
-Terms = Term | Iterable[Term | tuple[Term, float]] | None
 
 # Larger vocabularies are indexed, and so checked for repeats, at the first look-up.
 _INDEXED_AT_ONCE = 50_000
 _TOPN = whole(0)
-_NUMBER = int | float | np.number
 
 
 class Vectors:
@@ -286,7 +284,7 @@ class Vectors:
     def _terms(self, positive: Terms, negative: Terms) -> tuple[Floats, Floats, set[int]]:
         """A query's vectors, their weights, and the rows of the words among them."""
         terms, weights, asked = [], [], set()
-        for term, weight in _weighted(positive, 1.0) + _weighted(negative, -1.0):
+        for term, weight in weighted(positive, 1.0) + weighted(negative, -1.0):
             if isinstance(term, str) or np.ndim(term) == 0:
                 vector, row = self._look_up(term)
                 term = search.unit(vector, term)
@@ -396,22 +394,6 @@ class Vectors:
         restored = cls.__new__(cls)
         Vectors._replace(restored, words, tensors["vectors"], tensors.get("counts"))
         return restored
-
-
-def _weighted(terms: Any, sign: float) -> list[tuple[Any, float]]:
-    """One side of a query, as (word or vector, weight) pairs."""
-    if terms is None:
-        return []
-    if isinstance(terms, str | bytes) or not isinstance(terms, Iterable):
-        return [(terms, sign)]
-    terms = terms if isinstance(terms, np.ndarray) else list(terms)
-    if len(terms) and isinstance(terms[0], _NUMBER):
-        return [(terms, sign)]
-    return [term if _is_pair(term) else (term, sign) for term in terms]
-
-
-def _is_pair(term: Any) -> bool:
-    return isinstance(term, tuple | list) and len(term) == 2 and not isinstance(term[0], _NUMBER)
 
 
 def _checked(

@@ -178,7 +178,7 @@ FIVE = as_binary({word: [0.1, 0.2] for word in ["one", "two", "three", "four", "
         ("2 2\na 1 2\nb 3 true\n", "line 3.*'true' is not a number"),
         ("2 2\na 1 2\nb 3,4\n", "line 3.*'3,4' is not a number"),
         ("2 2\na 0,5 0,25\nb 1,5 2,25\n", "line 2.*'0,5' is not a number"),
-        ("a\t1\t2\nb\tabout\t3\t4\n", "line 2.*column too many"),
+        ("a\t1\t2\nb\tabout\t3\t4\n", "line 2.*'about' is not a number"),
         (FIVE[:22] + FIVE[23:], "damaged near row 3"),
         (FIVE.replace(b"5 2", b"5 1"), "damaged near row"),
         ("400000000 300\na 1\n", "line 2|cut short"),

@@ -84,10 +84,12 @@ def read(content: Content, request: Request) -> Vectors:
     return rows.finish(header, encoding)
 
 
-def recognises(content: Content) -> bool:
+def has_header(content: Content) -> bool:
+    return bool(_HEADER.match(content.peek(_HEAD_BYTES)))
+
+
+def looks_like_vectors(content: Content) -> bool:
     """Tell vectors from the notes and licences that share an archive with them."""
-    if _HEADER.match(content.peek(_HEAD_BYTES)):
-        return True
     try:
         content = _as_narrow(Content([content.peek(_SAMPLE_BYTES)], content.name, None), None)[0]
         header, dimensions, _ = _layout(content, _take_header(content))
@@ -156,7 +158,8 @@ def _first_row_dimensions(content: Content) -> int:
             f"{name}, line 1, has {dimensions:,} numbers, over the limit of {MAX_DIMENSIONS:,} "
             "dimensions. Put each word on a line of its own."
         )
-    if _are_values([line.split()[0] for line in _sample_lines(content, _sample_size(dimensions))]):
+    rows = _sample_lines(content, _sample_size(dimensions))
+    if _are_values(row.split(None, 1)[0] for row in rows):
         raise ValueError(
             f"{name} has numbers but no words. Read them with NumPy and use fastw2v.Vectors(words, "
             "matrix), or, if the first column is the words, add the header 'words dimensions'."
@@ -164,11 +167,10 @@ def _first_row_dimensions(content: Content) -> int:
     return dimensions
 
 
-def _are_values(fields: list[bytes]) -> bool:
+def _are_values(fields: Iterable[bytes]) -> bool:
     """Whole numbers alone are taken for names, as of a graph's nodes."""
-    fractions = [bool(_FRACTION.fullmatch(field)) for field in fields]
-    wholes = [field.lstrip(b"-").isdigit() for field in fields]
-    return any(fractions) and sum(fractions) + sum(wholes) == len(fields)
+    others = [field for field in fields if not field.lstrip(b"-").isdigit()]
+    return bool(others) and all(map(_FRACTION.fullmatch, others))
 
 
 def _sample_size(dimensions: int) -> int:

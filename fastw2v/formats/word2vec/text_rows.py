@@ -46,11 +46,11 @@ def parse_row(line: bytes, dimensions: int) -> tuple[bytes, list[float]]:
         word, numbers = line[: len(line) - len(line.lstrip()) - 1], fields
     else:
         word, numbers = fields[0].lstrip(b" "), fields[1:]
-    is_extra_column = b"\t" in word.strip() and b"\t" in line.strip().removeprefix(word.strip())
-    if is_extra_column or (word[:1] == b"\t" and _NUMBER.fullmatch(word.strip())):
-        raise RowError(f"{_shown(word)} is a column too many, or a word with a tab in it")
-    # A number among the parts of a word is one too many, or a second row on the line.
-    if len(numbers) == dimensions and not any(map(_NUMBER.fullmatch, word.split()[1:])):
+    # Between tabs, a word of several parts is a column too many. A number among a word's parts is
+    # one too many, or a second row on the line.
+    has_columns = b"\t" in word.strip() and b"\t" in line.strip().removeprefix(word.strip())
+    later_parts = word.split()[0 if word[:1] == b"\t" else 1 :]
+    if len(numbers) == dimensions and not (has_columns or any(map(_NUMBER.fullmatch, later_parts))):
         try:
             if b"_" not in b"".join(numbers):
                 return word, list(map(float, numbers))
