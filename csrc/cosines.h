@@ -44,7 +44,7 @@ static void find_cosines(const float *matrix, int64_t rows, int64_t width, const
                 starts[r] = matrix + FW_MIN(first + group + r, rows - 1) * width;
                 products[group + r] = squares[group + r] = v_set(0);
             }
-            const float *coming = matrix + FW_MIN(first + group + LANES, rows) * width;
+            const float *coming = matrix + FW_MIN(first + group + ROWS_TOGETHER, rows) * width;
             for (int64_t at = 0; at < width - tail; at += LANES) {
                 FW_UNROLL
                 for (int ahead = 0; ahead < ROWS_TOGETHER * LANES; ahead += FW_LINE)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 Term = str | np.ndarray | Sequence[float]
-Terms = Term | Iterable[Term | tuple[Term, float]] | None
+Terms = str | np.ndarray | Iterable[Term | tuple[Term, float] | float] | None
 
 _NUMBER = int | float | np.number
 
