@@ -57,8 +57,9 @@ class Clusters:
         self._selection = selection
         self._inputs = Inputs()
         self.missing = selection.missing
-        self.labels = _Labels(zip(words, labels.tolist(), strict=True))
-        self.labels.aliases = selection.aliases
+        numbers = _Labels(zip(words, labels.tolist(), strict=True))
+        numbers.aliases = selection.aliases
+        self.labels: dict[str, int] = numbers
         self.typicality: dict[str, float] = dict(zip(words, typicality.tolist(), strict=True))
         self.groups: list[list[str]] = [[] for _ in range(labels.max() + 1)]
         for row in np.argsort(-typicality, kind="stable").tolist():

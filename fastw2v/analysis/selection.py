@@ -68,7 +68,7 @@ def _entities(vectors: Vectors, words: Words) -> dict[str, list[str]]:
                 f"There is no names file {os.fspath(words)!r:.200}. Check the path; to give the "
                 "words themselves, put them in a list."
             )
-        return read_names(words)
+        return read_names(words, _pipeline_of(vectors).encoding)
     if not isinstance(words, Iterable) or isinstance(words, bytes):
         raise TypeError(
             f"words={words!r:.80} is not valid: pass a list of words, a names file or "
@@ -108,13 +108,17 @@ def _look_up(vectors: Vectors, entities: dict[str, list[str]]) -> Selection:
 
 
 def _reason(vectors: Vectors, name: str, earlier: int) -> str:
-    pipeline = getattr(vectors, "pipeline", None) or Pipeline()
+    pipeline = _pipeline_of(vectors)
     if pipeline.name_token(name) in pipeline.protected:
         return f"{name!r:.80} never occurs in the text, under any of its spellings."
     if earlier >= _MOST_EXPLAINED:
         return f"{name!r:.80} is not in the vocabulary."
     may_be_split = pipeline.is_chinese or " " in name
     return vectors.why_missing(name) + " To keep a name whole, train with names=." * may_be_split
+
+
+def _pipeline_of(vectors: Vectors) -> Pipeline:
+    return getattr(vectors, "pipeline", None) or Pipeline()
 
 
 def listed(words: Iterable[str], most: int) -> str:

@@ -144,6 +144,13 @@ def test_an_alias_lends_its_vector_to_a_name_without_one(planted):
     assert clusters.labels == {"Ann": 0, "a1": 0, "b0": 1}
 
 
+def test_a_names_file_is_read_in_the_encoding_of_the_models_text(tmp_path):
+    (tmp_path / "text").write_text("Ян и Яна\n" * 20, "cp1251")
+    (tmp_path / "names").write_text("Ян\nЯна\n", "cp1251")
+    model = fastw2v.train(tmp_path / "text", encoding="cp1251", epochs=1)
+    assert list(cluster(model, tmp_path / "names").labels) == ["Ян", "Яна"]
+
+
 def test_a_main_name_is_nobodys_alias(planted):
     assert cluster(planted(), {"a0": ["b0"], "b0": []}, 2).labels == {"a0": 0, "b0": 1}
 
