@@ -52,7 +52,7 @@ def test_what_the_user_wrote_is_not_respelt(shell):
         (b"3 2\na 1 2\nb 3 4\n", "--limit 2"),
         (b"2 3\ncat 1 2 3\ndog 0.4", "cut short"),
         (b"2 2\na nan 1\nb 1 1\n", "'a'"),
-        (pickle.dumps({"a": 1}), "save_word2vec_format('vectors.bin', binary=True)"),
+        (pickle.dumps({"a": 1}), "a Python pickle"),
     ],
     ids=["empty", "rows missing", "cut", "nan", "pickle"],
 )
