@@ -71,9 +71,9 @@ def novels(paths: list[Path], threads: int, rounds: int) -> Iterator[Row]:
         yield row(job, "jieba loop, gensim", size, seconds, theirs.seconds, agreement)
 
 
-def english(path: Path, rounds: int) -> Row:
+def prose(path: Path, threads: int, rounds: int) -> Row:
     jobs = {
-        "ours": lambda: fastw2v.Corpus(path, tokenizer="english", threads=1),
+        "ours": lambda: fastw2v.Corpus(path, threads=threads),
         "theirs": lambda: Counter(
             w for line in lines(path) for w in simple_preprocess(line, min_len=1)
         ),
@@ -81,7 +81,7 @@ def english(path: Path, rounds: int) -> Row:
     ours, theirs = interleave(jobs, rounds).values()
     seconds = path.stat().st_size, ours.seconds, theirs.seconds
     agreement = shared_tokens(ours.result, theirs.result)
-    return row("English cleaning, 1 thread", "simple_preprocess", *seconds, agreement)
+    return row("Raw prose to words", "simple_preprocess", *seconds, agreement)
 
 
 def counting(path: Path, threads: int, rounds: int) -> Row:
@@ -120,7 +120,7 @@ def rows(arguments: argparse.Namespace, folder: Path) -> Iterator[Row]:
     if arguments.novels:
         yield from novels([start_of(path) for path in arguments.novels], threads, rounds)
     if arguments.english:
-        yield english(start_of(arguments.english), rounds)
+        yield prose(start_of(arguments.english), threads, rounds)
     if arguments.corpus:
         corpus = start_of(arguments.corpus)
         yield counting(corpus, threads, rounds)

@@ -1,8 +1,6 @@
 """Chinese: segmenting with jieba or rjieba, with names and words of other scripts kept whole."""
 
-import logging
 import re
-import tempfile
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
@@ -20,7 +18,7 @@ UserWords = tuple[tuple[str, int | None], ...]
 # What jieba hands to its dictionary. It cuts at any other character.
 _IN_DICTIONARY = r"[\u4e00-\u9fd5a-zA-Z0-9+#&._%-]+"
 _LETTER = rf"[^\W_{HAN}]"
-_NAME_LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
+_NAME_LETTER = "[0-9A-Za-z\xc0-\u1fff]"  # A name is not found inside a word of these scripts.
 # Quick to search for, and most Chinese has none.
 _MAYBE_FOREIGN = rf"[^\0-&(-\x7f\u2000-\u2018\u201a-\u206f\u3000-\u303f\uff00-\uff65{HAN}]"
 _SPACES = re.compile(r"[^\S\n]+")
@@ -155,12 +153,17 @@ def load_rjieba(user_words: UserWords) -> Cut:
 
 @lru_cache(maxsize=2)
 def load_jieba(user_words: UserWords) -> Cut:
+    import logging
+    import tempfile
+
     cutter, log = import_jieba().Tokenizer(), logging.getLogger("jieba")
-    # A private folder, since jieba would trust anybody's cache file in the shared one.
-    with tempfile.TemporaryDirectory(prefix="fastw2v-") as cutter.tmp_dir:
+    with tempfile.TemporaryDirectory(prefix="fastw2v-") as folder:
+        # jieba would trust anybody's cache file in the shared folder. Here it finds none, and
+        # spends no time on writing one.
+        cutter.tmp_dir = str(Path(folder, "absent"))
         if unwanted := _unwanted(user_words):  # del_word would reach jieba's other users too.
             kept = (line for line in _dictionary() if line.partition(" ")[0] not in unwanted)
-            path = Path(cutter.tmp_dir, "dictionary.txt")
+            path = Path(folder, "dictionary.txt")
             path.write_bytes("\n".join(kept).encode())
             cutter.set_dictionary(str(path))
         level = log.level

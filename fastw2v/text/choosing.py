@@ -24,8 +24,9 @@ _PROSE_SHARE = 0.04
 
 def choose_tokenizer(sample: str, name: str) -> str:
     """The name "jieba" for raw Chinese, "words" for other prose, and "whitespace" for tokens."""
-    pieces = strip_markup(sample).split()
-    if clauses := unsegmented(pieces):
+    sample = strip_markup(sample)
+    pieces = sample.split()
+    if clauses := unsegmented(pieces) or _unspaced_lines(sample):
         if not _is_chinese(clauses):
             raise needs_segmenter(clauses, name)
         return "jieba"
@@ -47,7 +48,7 @@ def _is_prose(counts: Counter[str], has_capitals: bool) -> bool:
             continue
         # A full stop may be part of a token, as in "inc."; a comma after a word hardly is.
         is_written = not word[-1].isdigit() and "_" not in word
-        if word in counts or (is_written and (is_short or stopped[-1] == ",")):
+        if word in counts or (is_written and (is_short or stopped[-1] not in ".!:")):
             entries, tokens = entries + 1, tokens + count
     # Whoever cut a text into tokens set its punctuation apart, or removed it.
     apart = sum(counts[stop] for stop in ".,。，")
@@ -62,6 +63,13 @@ def unsegmented(pieces: Sequence[str]) -> list[str]:
         return clauses
     runs = [piece for piece in candidates if re.search(_LONG_RUN, piece)]
     return runs if 2 * len(runs) > len(pieces) else []
+
+
+def _unspaced_lines(sample: str) -> list[str]:
+    """Short texts such as reviews may lack punctuation, but tokens do not come one to a line."""
+    lines = [] if sample.isascii() else list(filter(None, map(str.strip, sample.split("\n"))))
+    runs = [line for line in lines if re.fullmatch(rf"{_CJK}{{4}}\S*", line)]
+    return runs if len(runs) > max(1, len(lines) / 2) else []
 
 
 def _size(pieces: Sequence[str]) -> int:

@@ -16,14 +16,14 @@ def any_of(strings: Iterable[str], letter: str) -> str:
         at = done
         while at < len(group[0]) and group[0][at] == group[-1][at]:
             at += 1
-        shared = group[0][:at]
         longer = groupby((string for string in group if len(string) > at), lambda s: s[at])
         branches = [rest(list(strings), at) for _, strings in longer]
-        if group[0] == shared:
-            branches.append(f"(?!{letter})" if is_letter(shared[-1]) else "")
-        return re.escape(shared[done:]) + f"(?:{'|'.join(branches)})"
+        if len(group[0]) == at:
+            branches.append("")
+        return re.escape(group[0][done:at]) + f"(?:{'|'.join(branches)})"
 
-    return "|".join(
+    tree = "|".join(
         re.escape(first) + (f"(?<!{letter}.)" if is_letter(first) else "") + rest(list(group), 1)
         for first, group in groupby(sorted(set(strings)), lambda string: string[0])
     )
+    return f"(?:{tree})(?!(?<={letter}){letter})"

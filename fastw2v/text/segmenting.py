@@ -1,5 +1,6 @@
 """Running a Chinese segmenter over a stream of texts, on all cores."""
 
+import gc
 import re
 import signal
 import sys
@@ -114,6 +115,7 @@ def _start_pool(recipe: Recipe, workers: int) -> Any:
 
 def _start_worker(recipe: Recipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    gc.disable()  # Segmenting leaves no cycles, and each search for them would walk the dictionary.
     _own.append(Segmenter(recipe))
 
 

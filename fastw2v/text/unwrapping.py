@@ -66,6 +66,7 @@ def _find_layout(head: str) -> _Layout | None:
     """A text is wrapped if many lines stop in mid-sentence at one margin, and paragraphs end."""
     lines = [line.rstrip() for line in head[:_SAMPLE_CHARACTERS].split("\n")]
     written = [(number, line) for number, line in enumerate(lines) if line]
+    written += [(number + 1, ".") for number, _ in written[-1:]]  # So that the last line counts.
     pairs = [(line, after, to - at - 1) for (at, line), (to, after) in pairwise(written)]
     pairs = pairs[:: len(pairs) // _SAMPLE_LINES | 1]  # An odd step, as lines may alternate.
     broken = [pair for pair in pairs if pair[0][-1] not in _CLOSING]
@@ -80,14 +81,18 @@ def _find_layout(head: str) -> _Layout | None:
             continue
         near = layout._replace(margin=layout.margin * 19 // 20)
         full = sum(near.is_full(line, after) for line, after, _ in broken)
-        # Separate texts of one length reach a margin too, but have no paragraphs to end.
-        ends = [
-            blanks > is_double_spaced or _indent(after) > indent
-            for line, after, blanks in pairs
-            if blanks > is_double_spaced or (line[-1] in _CLOSING and not near.is_full(line, after))
-        ]
-        if 5 * full > 3 * len(broken) and 100 * len(ends) > len(pairs):
-            return layout._replace(marks_paragraphs=2 * sum(ends) > len(ends))
+        if 5 * full <= 3 * len(broken):
+            continue
+        marked = sum(blanks > is_double_spaced or _indent(to) > indent for _, to, blanks in pairs)
+        short = [line[-1] in _CLOSING for line, to, _ in pairs if not near.is_full(line, to)]
+        if 100 * marked > len(pairs) and 2 * marked > sum(short):
+            return layout._replace(marks_paragraphs=True)
+        # Separate texts that were cut to one length reach a margin too. But none of them is short,
+        # or the short ones end anyhow, or each starts with a capital.
+        capitals = sum(after[0].isupper() for _, after, _ in broken)
+        ends = sum(short)
+        if 100 * ends > len(pairs) and 4 * ends > 3 * len(short) and 2 * capitals < len(broken):
+            return layout
     return None
 
 

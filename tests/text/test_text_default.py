@@ -35,6 +35,7 @@ def sources(tmp_path, lines):
         (["Он пришёл, увидел и ушёл."], "words"),
         (["वह घर गया। मैं भी गया।"], "words"),
         (CHINESE, "jieba"),
+        (["很好吃送餐快", "味道一般般", "太慢了差评"], "jieba"),
         (["宋江道：好。"], "jieba"),
         (["The Project licence, in English."] * 3 + CHINESE * 3, "jieba"),
     ],

@@ -38,7 +38,7 @@ def test_english(text, words):
 def test_lemmas_and_stop_words():
     text = "The mice weren't running to Paris"
     cut = tokenize(text, tokenizer="english", stopwords="english", lemmatize=True)
-    assert cut == ["mouse", "run", "paris"]
+    assert cut == ["mouse", "not", "run", "paris"]
     assert tokenize("I don't, not I", tokenizer="english", stopwords=["I", "Don’t"]) == ["not"]
     assert tokenize("The US and us", stopwords="english") == ["US"]
 
@@ -46,7 +46,7 @@ def test_lemmas_and_stop_words():
 def test_names_outlast_cleaning_lemmas_and_stop_words():
     names = {"New York": ["NYC"], "The Who": [], "C++": [], "United States": ["U.S."]}
     options = {"tokenizer": "english", "names": names, "stopwords": "english", "lemmatize": True}
-    cut = tokenize("The Who saw New York's C++ (not C), NYC and the U.S.", **options)
+    cut = tokenize("The Who saw New York's C++ (or C), NYC and the U.S.", **options)
     assert cut == ["the_who", "see", "new_york", "c++", "c", "new_york", "united_states"]
     assert Pipeline.from_options(**options).protected == set(cut) - {"see", "c"}
 

@@ -58,6 +58,18 @@ def test_separate_texts_of_one_length_stay_apart(tmp_path, gap):
     assert len(Corpus(texts, tokenizer="rjieba")) == 1000
 
 
+def test_texts_cut_to_one_length_stay_apart(tmp_path):
+    assert (
+        len(read(tmp_path, "\n".join(p.capitalize()[:60] for p in paragraphs(ENGLISH, 300)))) == 300
+    )
+
+
+def test_a_short_line_alone_may_end_a_paragraph(tmp_path):
+    whole = ["我们今天去北京看长城，" * 18 + "再见" * n + "。" for n in range(1, 15)]
+    text = "\n".join(p[at : at + 40] for p in whole for at in range(0, len(p), 40))
+    assert read(tmp_path, text, tokenizer="rjieba") == list(Corpus(whole, tokenizer="rjieba"))
+
+
 @pytest.mark.parametrize("ending", [".", ""])
 def test_one_text_a_line_stays_so(tmp_path, ending):
     rng = random.Random(0)
