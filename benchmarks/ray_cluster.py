@@ -44,9 +44,12 @@ def on_ray(train: Any, workers: int, fatal_round: int | None = None) -> tuple[An
     log.setLevel(logging.INFO)
     log.addHandler(watcher)
     try:
-        return train(ray_workers=workers, threads=1), watcher
+        model = train(ray_workers=workers, threads=1)
     finally:
         log.removeHandler(watcher)
+    if fatal_round and not watcher.losses:
+        raise RuntimeError(f"No worker was lost after round {fatal_round}. Give more --epochs.")
+    return model, watcher
 
 
 def rows(path: Path, options: argparse.Namespace) -> Iterator[list[object]]:

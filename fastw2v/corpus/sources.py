@@ -45,13 +45,6 @@ def is_saved_file(source: Any) -> bool:
     return is_container(source)
 
 
-def shares(source: Any, n: int, pipeline: Any = None) -> list[Files | Items]:
-    """See `fastw2v.corpus.dividing.shares`."""
-    from fastw2v.corpus import dividing as sharing
-
-    return sharing.shares(source, n, pipeline)
-
-
 def resolve(source: Any, column: Column | None, column_is_optional: bool) -> list[File] | Items:
     """The files that `source` names, in a fixed order, or else its items."""
     if isinstance(source, Items):

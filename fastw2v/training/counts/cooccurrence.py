@@ -25,7 +25,7 @@ def cooccurrence(
 
     Parameters
     ----------
-    corpus : path, list of paths, iterable, pandas column or Corpus
+    corpus : path, list of Path, iterable, pandas column or Corpus
         As for `train`.
     threads : int, optional
         By default, one for each core. The result does not depend on it.

@@ -49,7 +49,7 @@ def train_glove(
 
     Parameters
     ----------
-    corpus : path, list of paths, iterable, pandas column or Corpus
+    corpus : path, list of Path, iterable, pandas column or Corpus
         As for `train`.
     threads : int, optional
         By default, one for each core that the process may use. One thread repeats exactly.

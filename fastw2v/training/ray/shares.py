@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastw2v.corpus import reading, sources
+from fastw2v.corpus import dividing, reading, sources
 from fastw2v.corpus.corpus import Corpus
 from fastw2v.corpus.counting import Encoded
 from fastw2v.corpus.spool import STEP
@@ -63,7 +63,7 @@ def divide(source: Any, pipeline: Pipeline, parts: int) -> list[Share]:
     else:
         found = reading.find(source, pipeline)
         source = found if isinstance(found, sources.Items) else sources.Files(found)
-        pieces = sources.shares(source, parts, pipeline)
+        pieces = dividing.shares(source, parts, pipeline)
     if not isinstance(source, sources.Files):
         source = sources.Items(chain.from_iterable(piece.items for piece in pieces), pieces[0].name)
     # Workers left to choose a tokenizer from their own shares might disagree.
@@ -88,6 +88,9 @@ class _DatasetRows:
     column: str
 
     def __iter__(self) -> Iterator[Any]:
+        return columns.restore_lists(self._cells(), "The Dataset")
+
+    def _cells(self) -> Iterator[Any]:
         import ray
 
         for block in self.blocks:

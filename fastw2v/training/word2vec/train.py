@@ -24,7 +24,7 @@ def train(
 
     Parameters
     ----------
-    corpus : path, list of paths, iterable, pandas column or Corpus
+    corpus : path, list of Path, iterable, pandas column or Corpus
         A file, folder or glob; or any iterable of strings or token lists, which is read once.
         One string is always a path. A path may also be passed as ``corpus_file=``.
     threads : int, optional

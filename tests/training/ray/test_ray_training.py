@@ -128,6 +128,8 @@ def test_a_dataset(ray):
     with pytest.raises(ValueError, match="column="):
         fastw2v.train(dataset, **RUN)
     assert_is_whole(fastw2v.train(dataset, column="text", **RUN))
+    saved_lists = ray.data.from_items([str(line.split()) for line in LINES])
+    assert_is_whole(fastw2v.train(saved_lists, **RUN))
 
 
 @pytest.mark.parametrize("kind", ["file", "generator"])
