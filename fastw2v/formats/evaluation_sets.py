@@ -14,11 +14,12 @@ _SEPARATORS = "\t;,| "
 _COMMENT = re.compile(r'[\s"]*#+( |$)')
 _NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 # What a header may call each kind of column.
+_ANSWERS = ("target", "answer", "expected")
 _WORD = re.compile(
-    r"(word|w|term|concept|item|词语?)?[ _]?([a-d]|(?<=\D)[1-4])|target|answer|expected"
+    r"(word|w|term|concept|item|词语?)?[ _]?([a-d]|(?<=\D)[1-4])|" + "|".join(_ANSWERS)
 )
 _RATING = re.compile(
-    r"(?!.*(\b|_)(sd|std|var))(.*(score|rating|similarity|relatedness|相似)|sim|human|mean|gold).*"
+    r"(?!.*assoc|.*(\b|_)(sd|std|var))(.*(score|rating|similarity|relatedness|相似)|sim|human|mean|gold).*"
 )
 _GROUP = re.compile(r"relation|type|category|section|pos")
 _ROW_NUMBER = re.compile(r"|id|index|no\.?|unnamed: 0|序号")
@@ -139,7 +140,8 @@ def _layout(
     )
     others = {*named(_ROW_NUMBER), *named(_GROUP), *([0] if is_numbered else [])}
     free = [at for at in range(width) if at not in others]
-    words = named(_WORD)
+    # In the order of their numbers or letters, and the answer last.
+    words = sorted(named(_WORD), key=lambda at: (header[at] in _ANSWERS, header[at][-1]))
     if len(words) not in (2, 4):
         words = [at for at in free if at not in numeric]
     if len(free) == 3 and len(words) < 2:  # Numbers can be words too, as a graph's nodes are.
@@ -155,7 +157,7 @@ def _layout(
     width = max(width, len(header))
     if rows and len(words) == 2 and len(ratings) == 1:
         return _Layout(width, words, rating=ratings[0])
-    if rows and len(words) == 4 and (not ratings or words == named(_WORD)):
+    if rows and len(words) == 4 and (not ratings or set(words) == set(named(_WORD))):
         return _Layout(width, words, section=next(iter(named(_GROUP)), None))
     raise ValueError(
         f"The columns of {name} cannot be told apart. Give it a header that names word1, word2 and "

@@ -19,7 +19,7 @@ from fastw2v.io.streams import Content
 MAX_LIST_BYTES = 1 << 30
 _START_BYTES = 1 << 18
 # Stands for each byte that does not decode. No sound text holds a lone surrogate.
-_BAD = "\udc00"
+_BAD = "\udcfe"
 _STRAY = re.compile(f"{_BAD}|\0+")
 
 
@@ -34,7 +34,8 @@ class TextFile:
     """An open file, to be read once: by `utf8`, `text` or `lines`.
 
     Without `encoding`, that is detected where the file stops being plain ASCII. Bytes that do
-    not decode are an error, unless the file is `forgiving` and they are few.
+    not decode are an error, unless the file is `forgiving` and they are few. A few
+    NULs are always dropped.
     """
 
     def __init__(self, content: Content, encoding: str | None, *, forgiving: bool = False) -> None:
@@ -62,7 +63,7 @@ class TextFile:
 
     def utf8(self) -> Iterator[bytes]:
         """Blocks of valid UTF-8, with line ends and byte order marks as they were."""
-        return (raw or text.encode() for raw, text in self._decoded())
+        return (raw for raw, _ in self._decoded())
 
     def text(self) -> Iterator[str]:
         """Blocks of text in which every line ends in LF."""
@@ -76,7 +77,7 @@ class TextFile:
         return chain.from_iterable(_whole_lines(self.text()))
 
     def _decoded(self) -> Iterator[tuple[bytes, str]]:
-        """Each block as UTF-8 or as text, whichever is at hand."""
+        """Each block as UTF-8, and also as text unless it is plain ASCII."""
         encoding, decoder = self.encoding, None
         line, dropped, first_line = 1, 0, 0
         for block in iter(partial(self.content.read, streams.BLOCK_BYTES), b""):
@@ -95,17 +96,17 @@ class TextFile:
                 text = decoder.decode(block, not self.content.peek(1))
             except UnicodeError:  # UTF-16 that lacks its byte order mark.
                 raise self._undecodable(line, encoding) from None
-            if _BAD in text or "\0" in text:
+            if encoding == "utf-8":
+                raw = (carried + block).removesuffix(decoder.getstate()[0])
+            else:
+                raw = text.encode("utf-8", "ignore")
+            if _BAD in text or b"\0" in raw:
                 bad_line = line + _count_lines(_STRAY.split(text, 1)[0].encode())
-                if not self._forgiving or not self._has_few_strays(text):
+                if not self._can_drop_strays(text):
                     raise self._undecodable(bad_line, encoding)
                 first_line = first_line or bad_line
                 dropped += text.count(_BAD) + text.count("\0")
                 text = _STRAY.sub("", text)
-                raw = text.encode()
-            elif encoding == "utf-8":
-                raw = (carried + block).removesuffix(decoder.getstate()[0])
-            else:
                 raw = text.encode()
             line += _count_lines(raw)
             yield raw, text
@@ -116,11 +117,15 @@ class TextFile:
                 stacklevel=2,
             )
 
-    def _has_few_strays(self, text: str) -> bool:
-        """More than this means a wrong encoding. Padding and a cut last character are free."""
+    def _can_drop_strays(self, text: str) -> bool:
+        """Many mean a wrong encoding. Padding and a cut last character do not count."""
         size = min(self.content.tell(), streams.BLOCK_BYTES)
+        few = min(size / 100, 16 + size / 10_000)
         body = re.sub(f"{_BAD}{{1,3}}$", "", text.rstrip("\0\x1a\r\n"))
-        return len(_STRAY.findall(body)) <= min(size / 100, 16 + size / 10_000)
+        strays = len(_STRAY.findall(body))
+        if _BAD in text:
+            return self._forgiving and strays <= few
+        return strays <= few + 1
 
     def _undecodable(self, line: int, encoding: str | None) -> ValueError:
         return ValueError(

@@ -14,10 +14,11 @@ _LEAST_FOR_AN_ALPHABET = 0.05
 # Enough to tell, and short enough that stray bytes further on do not mislead chardet.
 _SAMPLE_BYTES = 1 << 13
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# Bytes that, alone in ASCII text, are damage and not some encoding's accent, quote or euro sign.
+_NO_LETTERS = re.compile(rb"\xe2\x80|[\x81\x8d\x8f\x90\x9d\xfe\xff]|(?<!\d)(?<!\d )\x80(?! ?\d)")
 _DOCUMENTS = {
     b"%PDF-": "a PDF document",
     b"{\\rtf": "an RTF document",
-    b"PK\x03\x04": "a zip archive or an Office document",
     b"\xd0\xcf\x11\xe0": "an old Office document (.xls or .doc)",
     b"PAR1\x15": "a Parquet table",
 }
@@ -27,8 +28,11 @@ def check_is_text(head: bytes, name: str) -> None:
     for magic, kind in _DOCUMENTS.items():
         if head.startswith(magic):
             raise ValueError(f"{name} is {kind}, not text. Save it as plain text or leave it out.")
-    if archives.is_tar(head):
-        raise ValueError(f"{name} is a tar archive, not text. Unpack it and pass the folder.")
+    if archives.is_tar(head) or archives.is_zip(head):
+        raise ValueError(
+            f"{name} is an archive or an Office document, not text. Unpack it and pass its files, "
+            "or save it as plain text."
+        )
 
 
 def is_plain(data: bytes) -> bool:
@@ -67,7 +71,7 @@ def detect_encoding(data: bytes, name: str) -> str:
 
 def _without_nuls(data: bytes) -> bytes:
     """Without padding and stray NULs. UTF-16 and binary files have too many, and keep theirs."""
-    if b"\0" not in data or 100 * len(re.findall(b"\0+", data.rstrip(b"\0"))) > len(data):
+    if b"\0" not in data or len(re.findall(b"\0+", data.rstrip(b"\0"))) > 1 + len(data) / 100:
         return data
     return data.replace(b"\0", b"")
 
@@ -79,6 +83,8 @@ def _is_utf8(data: bytes) -> bool:
     # The last byte of a few words is a letter; that of a book is half a character.
     text, used = codecs.utf_8_decode(data, "ignore", len(data) < 200)
     unread = used - len(text.encode())
+    if 0 < unread <= min(16, len(data) / 100) and _NO_LETTERS.sub(b"", data).isascii():
+        return True
     accented = len(text) - len(text.encode("ascii", "ignore"))
     return unread <= accented or data.startswith(codecs.BOM_UTF8)
 

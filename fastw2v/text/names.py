@@ -19,9 +19,10 @@ _UNSPACED = (
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
 )
 _GAP = re.compile(rf"(?<={_UNSPACED})[\s,;，；、]+|[\s,;，；、](?={_UNSPACED})")
-# The end of a line of a jieba dictionary: a frequency and a tag, or a tag after Chinese.
+# The end of a line of a jieba dictionary. Without Chinese before it, only a noun's tag shows it.
 _JIEBA_END = re.compile(
-    rf"((?<=\S)[\s,;]+\d+|(?<={_UNSPACED}))[\s,;]+(n[a-z]{{0,3}}|[a-z]|eng)[\s,;]*$"
+    rf"((?<={_UNSPACED})[\s,;]+(\d+[\s,;]+[A-Za-z]{{1,5}}|n[a-z]{{0,3}}|[a-z])"
+    r"|(?<=\S)[\s,;]+\d+[\s,;]+(n[a-z]{0,3}|eng))[\s,;]*$"
 )
 _FREQUENCY = re.compile(r"0|[1-9]\d*(\.\d+)?")
 

@@ -13,10 +13,16 @@ _BUILT_IN = ("english", "chinese")
 _ENTRY = re.compile(r"(.+?)(?: (\d+)(?:\.0*)?)?(?: [a-z]+)?")
 _MAX_FREQUENCY = 10**12
 # "#", "C#", "#tag", "#tag 100" and "#tag #other" are words.
-_COMMENT = re.compile(r'^[\s"]*(#+|//) .*\w.*|^\s*#[^\s,;]+ +[^\W\d].*|^\s*##.+|\s(#|//) .*\w.*')
-_SNOWBALL_COMMENT = re.compile(r"(^|\s)\|.*\w.*|(?<=\w)\s+\|\s*$")
-_DESCRIPTION = re.compile(
-    r"group|faction|type|category|role|gender|notes?|tag|pos|阵营|类别|备注|词性"
+_COMMENT = re.compile(
+    r'^[\s"]*(#+|//) .*\w.*|^\s*#[^\s,;]+ +[^\W\d].*|^\s*##.*\w.*|\s(#|//) .*\w.*'
+)
+# What may follow a stop word: a comment in Snowball's style, or a count.
+_REMARK = re.compile(r"(^|\s)\|.*\w.*|(?<=\w)\s+\|\s*$|(?<=[^\W\d])[\t,; ]+\d+\s*$")
+_PRINTED = re.compile(r"""\s*(\w+ *= *)?[\[{]\s*[\[{]?\s*["'][^"'\n]+["']\s*[,:]""")
+# Labels of columns that only describe an entry.
+_DESCRIPTION = (
+    r"|id|no\.?|index|count|freq\w*|group|faction|type|category|role|gender|notes?|tag|pos"
+    r"|lexicon|language|source|序号|阵营|类别|备注|词性"
 )
 _TITLE_ROWS = 5
 
@@ -39,31 +45,46 @@ def read_entries(
 
     The entries of JSON, and the wanted cells of a table with a header, get tabs between them.
     """
+    name = os.fspath(path)
     lines = tables.read_as_lines(path, encoding)
-    if (entries := _printed_entries("\n".join(lines), os.fspath(path), headings)) is not None:
+    if (entries := _printed_entries("\n".join(lines), headings)) is not None:
         return entries
     lines = [_COMMENT.sub("", line) if "#" in line or "//" in line else line for line in lines]
     lines = [line for line in lines if line.strip()]
-    for number, line in enumerate(lines[:-1][:_TITLE_ROWS]):
+    if _PRINTED.match(text := "\n".join(lines)):
+        if (entries := _printed_entries(text, headings)) is not None:
+            return entries
+        raise ValueError(
+            f"{name} starts like JSON, but is not one whole list of words. Repair it, or write "
+            "one entry on each line."
+        )
+    for number, line in enumerate(lines[:_TITLE_ROWS]):
         separator = next((mark for mark in "\t,;，|" if mark in line), " ")
         labels = [columns.fold(cell.strip('" ')) for cell in line.strip(" ").split(separator)]
-        if labels == ["", "0"]:  # How pandas heads a column that has no name.
-            return _wanted_cells(lines[number + 1 :], separator, ["", ""], 1, headings, path)
-        main = next(
-            (at for at in (0, 1)[: len(labels)] if re.fullmatch(headings.main, labels[at])), None
-        )
-        if main is None:
+        if (main := _main_column(labels, headings, separator)) is None:
             continue
         if separator != " ":
-            return _wanted_cells(lines[number + 1 :], separator, labels, main, headings, path)
-        if number == main == 0 and all(re.fullmatch(headings.more or "", x) for x in labels[1:2]):
+            rows = [row for _, row in delimited.split_rows(lines[number + 1 :], separator, name)]
+            return _wanted_cells(rows, labels, main, headings, name)
+        if number == 0 and len(lines) > 1:
             return lines[1:]
     return lines
 
 
-def _printed_entries(text: str, name: str, headings: Headings) -> list[str] | None:
+def _main_column(labels: list[str], headings: Headings, separator: str) -> int | None:
+    """Where the words are, if these labels are a header and not just words."""
+    if labels == ["", "0"]:  # How pandas heads a column that has no name.
+        return 1
+    main = next((at for at, x in enumerate(labels) if re.fullmatch(headings.main, x)), None)
+    known = "|".join([headings.main, headings.more or "", _DESCRIPTION])
+    may_have_others = main is not None and headings.more and separator != " "
+    checked = labels[:main] if may_have_others else labels
+    return main if all(re.fullmatch(known, label) for label in checked) else None
+
+
+def _printed_entries(text: str, headings: Headings) -> list[str] | None:
     """The entries of a file that is one JSON value, or one list as Python prints it."""
-    if (words := columns.parse_list(text)) is not None:
+    if (words := columns.parse_list(re.sub(r"^\w+ *= *", "", text))) is not None:
         return [word + "\t" for word in words]
     data = None
     with suppress(ValueError, RecursionError):
@@ -72,18 +93,12 @@ def _printed_entries(text: str, name: str, headings: Headings) -> list[str] | No
         data = [[key, *(more if isinstance(more, list) else [more])] for key, more in data.items()]
     if isinstance(data, list) and not any(isinstance(row, dict) for row in data):
         return [tables.tab_line(row if isinstance(row, list) else [row]) + "\t" for row in data]
-    if re.match(r"""\s*[\[{]\s*[\[{]?\s*["'][^"'\n]+["']\s*[,:]""", text):
-        raise ValueError(
-            f"{name} starts like JSON, but is not one whole list of words. Repair it, or write "
-            "one entry on each line."
-        )
     return None
 
 
 def _wanted_cells(
-    lines: list[str], separator: str, labels: list[str], main: int, headings: Headings, path: Any
+    rows: list[list[str]], labels: list[str], main: int, headings: Headings, name: str
 ) -> list[str]:
-    rows = [row for _, row in delimited.split_rows(lines, separator, os.fspath(path))]
     more = [
         at
         for at, label in enumerate(labels)
@@ -92,9 +107,9 @@ def _wanted_cells(
     for at, label in enumerate(labels if headings.more and not more else []):
         values = [row[at] for row in rows if at < len(row) and re.search(r"[^\W\d]", row[at])]
         is_varied = len(set(values)) == len(values) > 0  # Unlike a group's name or a tag.
-        if at > main and is_varied and not _DESCRIPTION.fullmatch(label):
+        if at > main and is_varied and not re.fullmatch(_DESCRIPTION, label):
             raise ValueError(
-                f"{path} has a column {label!r}, which may or may not belong to the list. Head it "
+                f"{name} has a column {label!r}, which may or may not belong to the list. Head it "
                 "'aliases' if it holds other names; otherwise remove it."
             )
     entries = []
@@ -134,7 +149,7 @@ def read_stopwords(source: Any, encoding: str | None = None) -> frozenset[str]:
     if not isinstance(source, str | os.PathLike):
         return frozenset(lines)
     words = set()
-    for piece in " ".join(_SNOWBALL_COMMENT.sub("", line) for line in lines).split():
+    for piece in " ".join(_REMARK.sub("", line) for line in lines).split():
         if re.search(r"\w", piece):
             words |= {
                 re.sub(r"""^(["'])(.+)\1$""", r"\2", part)

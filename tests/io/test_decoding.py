@@ -68,6 +68,14 @@ def test_a_few_stray_bytes_are_dropped_and_counted(tokenizer, encoding, middle, 
     assert len(caught) == 1
 
 
+@pytest.mark.parametrize("stray", [b"\xff\xfe", b"\x81", b"\xe2\x80"])
+def test_stray_bytes_in_ascii_are_no_letters(stray):
+    half = b"the red fox runs\n" * 100
+    with pytest.warns(UserWarning, match="line 101"):
+        assert read(half + stray + half) == read(half + half)
+    assert read(half + b"the caf\xe9 is open")[-1] == ["the", "café", "is", "open"]
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("bad", [b"\xff", b"\0", b"\xe5\x8c"])
 def test_many_bad_bytes_name_the_line(monkeypatch, line_end, bad):

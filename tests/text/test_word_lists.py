@@ -72,6 +72,8 @@ def test_many_rows_of_one_name():
         " | Small words\nthe | article\nof   |\nand\n",
         "# Small words\n#more small words\nthe # article\nof and\n",
         '["the","of","and"]',
+        '# mine\nSTOP = ["the", "of", "and"]',
+        "the\t900\nof\t80\nand\t7\n",
         "['the',\n 'of', 'and']\n",
         "'the', 'of', 'and'\n",
         "word,lexicon\nthe,mine\nof,mine\nand,yours\n",
@@ -84,6 +86,10 @@ def test_stop_lists(saved, text):
 
 def test_marks_alone_are_stop_words(saved):
     assert read_stopwords(saved('[\n"\n#\n|\n//\n]\n')) == {"[", '"', "#", "|", "//", "]"}
+
+
+def test_a_first_line_of_words_is_no_header(saved):
+    assert read_stopwords(saved("word,work\na,b\n")) == {"word", "work", "a", "b"}
 
 
 def test_broken_json_is_an_error(saved):
