@@ -1,6 +1,5 @@
 """`load`: any supported file, told by its content."""
 
-import codecs
 import os
 import warnings
 from typing import cast
@@ -11,6 +10,7 @@ from fastw2v.formats.table import FORMATS, NATIVE, TEXT
 from fastw2v.io import container
 from fastw2v.io.inputs import Inputs
 from fastw2v.io.streams import Content, open_content
+from fastw2v.text.options import TEXT_OPTIONS
 from fastw2v.vectors.model import Model
 
 
@@ -52,7 +52,7 @@ def load(
     limit = None if limit is None else check_value("limit", limit, whole(1))
     binary = None if binary is None else check_value("binary", binary, FLAG)
     if encoding is not None:
-        _check_encoding(encoding)
+        check_value("encoding", encoding, TEXT_OPTIONS["encoding"].values)
     if mmap and not container.is_container(name) and os.path.exists(name):
         raise ValueError(
             f"mmap=True needs a plain .fw2v file, which {name} is not. Load it without mmap=, and "
@@ -72,10 +72,3 @@ def load(
 
 def _format_of(content: Content) -> Format | None:
     return next((known for known in FORMATS if known.recognises(content)), None)
-
-
-def _check_encoding(encoding: str) -> None:
-    try:
-        " ".encode(codecs.lookup(encoding).name)
-    except LookupError:
-        raise ValueError(f"encoding={encoding!r} is unknown. Try 'gb18030' or 'cp1252'.") from None

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastw2v._util.extras import require
+from fastw2v._util.frozen import FrozenDict, FrozenList
 from fastw2v._util.limits import MAX_DIMENSIONS
 from fastw2v._util.options import check_value, whole
 from fastw2v.io.inputs import Inputs
 from fastw2v.vectors import search
 from fastw2v.vectors.embedding import embedding_matrix
-from fastw2v.vectors.frozen import FrozenDict, FrozenList
 from fastw2v.vectors.spelling import WordKeyError, near_spellings
 from fastw2v.vectors.terms import Terms, weighted
 

@@ -228,6 +228,7 @@ def test_options_that_do_not_fit(load, data, options, message):
         ("2 2\na [0.5, 1]\nb [1, 2.5]\n", "line 2.*not a number"),
         ("2 2\na,0.5,1.5\nb,1.5,2.5\n", "line 2.*0 numbers"),
         ("2 2\n山 很高很高的山\n水 很深很深的水\n", "line 2.*not a number"),
+        ("1 2\n山 很高很高的山\n", "line 2.*not a number"),
         ("1 1\na high\n", "line 2.*not a number"),
         ("90000 300\n" + "word one;two;three\n" * 300_000, "line 2.*not a number"),
     ],

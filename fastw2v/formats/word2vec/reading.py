@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from fastw2v._util.limits import MAX_DIMENSIONS, MAX_VOCABULARY, MAX_WORD_BYTES
 from fastw2v.formats.format import Request
@@ -53,34 +52,26 @@ _OTHER_FORMATS = {
 }
 
 
-class _Layout(NamedTuple):
-    header: Header | None
-    dimensions: int
-    is_binary: bool
-
-
 def read(content: Content, request: Request) -> Vectors:
     content, encoding = _as_narrow(content, request.encoding)
-    binary = request.binary
     header_text = _take_header(content)
-    header, dimensions, is_binary = _layout(content, header_text)
-    if binary is not None and binary != is_binary and content.peek(1):
+    header, dimensions = _shape(content, header_text)
+    is_binary = header is not None and _is_binary(content, dimensions)
+    if request.binary not in (None, is_binary) and content.peek(1):
         raise ValueError(
-            f"binary={binary} was passed, but {content.name} holds "
+            f"binary={request.binary} was passed, but {content.name} holds "
             f"{'binary' if is_binary else 'text'} vectors. Leave binary= out."
         )
     # Text in another layout is not measured against its header: its first line tells the fault.
-    is_sized = is_binary or next(_sample_rows(content, dimensions), False)
-    expected = (
-        _expected_rows(content, header, request.limit, is_binary) if header and is_sized else 0
-    )
+    expected = 0
+    if header and (is_binary or next(_sample_rows(content, dimensions), False)):
+        expected = _expected_rows(content, header, request.limit, is_binary)
     rows = Rows(content.name, dimensions, request, expected)
     if is_binary:
         read_binary_rows(content, rows, len(header_text))
     else:
         first_line = 1 + len(header_text.splitlines())
-        blocks = _without_returns(content) if _ends_lines_with_return(content) else content
-        read_text_rows(blocks, rows, header, first_line)
+        read_text_rows(_with_newlines(content), rows, header, first_line)
     return rows.finish(header, encoding)
 
 
@@ -92,7 +83,7 @@ def looks_like_vectors(content: Content) -> bool:
     """Tell vectors from the notes and licences that share an archive with them."""
     try:
         content = _as_narrow(Content([content.peek(_SAMPLE_BYTES)], content.name, None), None)[0]
-        header, dimensions, _ = _layout(content, _take_header(content))
+        header, dimensions = _shape(content, _take_header(content))
     except ValueError:
         return False
     return header is not None or (dimensions > 1 and all(_sample_rows(content, dimensions)))
@@ -115,7 +106,8 @@ def _take_header(content: Content) -> bytes:
     return content.read(found.end() if found else 0)
 
 
-def _layout(content: Content, header_text: bytes) -> _Layout:
+def _shape(content: Content, header_text: bytes) -> tuple[Header | None, int]:
+    """The header, if there is one, and the dimensions."""
     head = content.peek(_HEAD_BYTES)
     if _SPARSE_ROW.search(head) and not _CONTROL.search(head):
         raise ValueError(
@@ -123,7 +115,7 @@ def _layout(content: Content, header_text: bytes) -> _Layout:
             "read. Use a dense file, with every number of each word."
         )
     if not header_text:
-        return _Layout(None, _first_row_dimensions(content), is_binary=False)
+        return None, _first_row_dimensions(content)
     header = Header(*map(int, header_text.split()))
     if not (0 <= header.words <= MAX_VOCABULARY and 0 < header.dimensions <= MAX_DIMENSIONS):
         raise ValueError(
@@ -131,7 +123,7 @@ def _layout(content: Content, header_text: bytes) -> _Layout:
             f"{header.dimensions:,} dimensions, but the limits are {MAX_VOCABULARY:,} words and "
             f"1 to {MAX_DIMENSIONS:,} dimensions. Check that this is a vector file."
         )
-    return _Layout(header, header.dimensions, _is_binary(content, header.dimensions))
+    return header, header.dimensions
 
 
 def _first_row_dimensions(content: Content) -> int:
@@ -203,13 +195,13 @@ def _is_binary(content: Content, dimensions: int) -> bool:
     # Either binary, or text with a faulty first row: see what stands where the floats would.
     sample, width = content.peek(_HEAD_BYTES + 4 * dimensions), 4 * dimensions
     labels, ends = split_rows(sample, dimensions)
-    values = b"".join(sample[end - width : end] for end in ends)
     # The last byte of a float from 0.002 to 512 is one that is rare in text.
-    ordinary = sum(0x3B <= byte & 0x7F <= 0x43 for byte in values[3::4])
-    if _CONTROL.search(sample) or 2 * ordinary > len(values) // 4:
+    last_bytes = b"".join(sample[end - width + 3 : end : 4] for end in ends)
+    ordinary = sum(0x3B <= byte & 0x7F <= 0x43 for byte in last_bytes)
+    if _CONTROL.search(sample) or 2 * ordinary > len(last_bytes):
         return True
     is_lined_up = all(label.rfind(b"\n") == 0 for label in labels[1:])
-    return is_lined_up and "\ufffd" in values.decode("utf-8", "replace")
+    return is_lined_up and "\ufffd" in codecs.utf_8_decode(sample, "replace")[0]
 
 
 def _expected_rows(content: Content, header: Header, limit: int | None, is_binary: bool) -> int:
@@ -229,12 +221,8 @@ def _expected_rows(content: Content, header: Header, limit: int | None, is_binar
     return min(header.words, most)
 
 
-def _ends_lines_with_return(content: Content) -> bool:
-    head = content.peek(MAX_WORD_BYTES)
-    if b"\n" not in head and b"\r" not in head:
-        head = content.peek(MAX_LINE_BYTES)
-    return b"\r" in head and b"\n" not in head
-
-
-def _without_returns(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    return (block.replace(b"\r", b"\n") for block in blocks)
+def _with_newlines(content: Content) -> Iterable[bytes]:
+    """Old Macs end a line with a carriage return alone."""
+    if b"\n" in content.peek(MAX_WORD_BYTES) or b"\n" in content.peek(MAX_LINE_BYTES):
+        return content
+    return (block.replace(b"\r", b"\n") for block in content)

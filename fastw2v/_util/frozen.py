@@ -5,9 +5,9 @@ from typing import Any, NoReturn
 
 def _refuse(*_: Any, **__: Any) -> NoReturn:
     raise TypeError(
-        "The words of vectors cannot be changed in place, as their rows would not follow. Work on "
-        "a copy(). To rename words, assign a new list to .words; to choose or reorder them, use "
-        "fastw2v.Vectors(words, vectors[words])."
+        "These words cannot be changed in place, as their rows or ids would not follow. Work on a "
+        "copy(). To rename the words of vectors, assign a new list to .words; to choose or reorder "
+        "them, use fastw2v.Vectors(words, vectors[words])."
     )
 
 
