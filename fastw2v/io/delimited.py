@@ -54,7 +54,7 @@ def split_rows(lines: Iterable[str], separator: str, name: str) -> Iterator[tupl
                 if separator == "\t" and _swallows_tabs(row, taken, size):
                     break
                 yield number, row
-                number, size = number + len(taken), len(row)
+                number, size = number + len(taken), len(row) or size
                 taken.clear()
             else:
                 return
@@ -106,6 +106,9 @@ def matches(file: TextFile) -> bool:
 
 def _is_table(start: str, separator: str) -> bool:
     """Verse can have as many commas in every line, but not columns of different kinds."""
+    lines = (line for line in start.split("\n", columns.HEAD_ROWS)[:-1] if separator in line)
+    if separator != "\t" and not any(_are_labels(line.split(separator)) for line in lines):
+        return False  # Spares most prose the parsing.
     rows = [row for row in _regular(_first_rows(start, separator)) if columns.width(row) > 1]
     if len(rows) < 3:
         return False
@@ -113,25 +116,24 @@ def _is_table(start: str, separator: str) -> bool:
     cells = [[cell.strip() for cell in column] for column in zip(*body, strict=True)]
     lengths = [len("".join(column).encode()) / len(body) for column in cells]
     has_ids = separator == "\t" and any(0 < 3 * n <= max(lengths) >= 12 for n in lengths)
-    has_header = (
-        header not in body
-        and all(_LABEL.fullmatch(label.strip()) for label in header if label)
-        and any(
-            (all(map(_NUMBER.fullmatch, filter(None, column)))
-            and length)
-            or (
-                length >= max(10, 2 * len(label.encode()))
-                and f"{header[0]}{separator} " not in start
-            )
-            for label, column, length in zip(header, cells, lengths, strict=True)
-        )
+    has_numbers = any(
+        any(column) and all(map(_NUMBER.fullmatch, filter(None, column))) for column in cells
     )
+    has_texts = f"{header[0]}{separator} " not in start and any(  # Not spaced as a sentence is.
+        length >= max(10, 2 * len(label.encode()))
+        for label, length in zip(header, lengths, strict=True)
+    )
+    has_header = header not in body and _are_labels(header) and (has_numbers or has_texts)
     if not (has_ids or has_header):
         return False
     # A book's list of contents is a table too, but prose follows it.
     rows = _first_rows(start, separator, None)
     rows = rows[rows.index(header) :]
     return _characters(_regular(rows)) >= 0.95 * _characters(rows)
+
+
+def _are_labels(cells: Row) -> bool:
+    return all(_LABEL.fullmatch(cell.strip('" ')) for cell in cells if cell)
 
 
 def _characters(rows: list[Row]) -> int:
