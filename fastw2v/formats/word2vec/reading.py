@@ -200,8 +200,10 @@ def _is_binary(content: Content, dimensions: int) -> bool:
     ordinary = sum(0x3B <= byte & 0x7F <= 0x43 for byte in last_bytes)
     if _CONTROL.search(sample) or 2 * ordinary > len(last_bytes):
         return True
-    is_lined_up = all(label.rfind(b"\n") == 0 for label in labels[1:])
-    return is_lined_up and "\ufffd" in codecs.utf_8_decode(sample, "replace")[0]
+    # A few unusual floats: the rows line up, with or without newlines, and are not UTF-8.
+    text = codecs.utf_8_decode(sample, "replace", len(sample) < _HEAD_BYTES)[0]
+    is_lined_up = {label.rfind(b"\n") for label in labels[1:]} in ({0}, {-1}, set())
+    return is_lined_up and "\ufffd" in text
 
 
 def _expected_rows(content: Content, header: Header, limit: int | None, is_binary: bool) -> int:
