@@ -1,7 +1,7 @@
 """The one map over threads."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 from typing import TypeVar
@@ -22,32 +22,33 @@ def worker_count(threads: int) -> int:
     return min(threads, usable_cores(), _MAX_WORKERS)
 
 
-def map_on_threads(
-    function: Callable[[Job], Result],
-    jobs: Iterable[Job],
-    workers: int,
-    interrupt: Callable[[], None] | None = None,
-    while_waiting: Callable[[], None] | None = None,
-) -> Generator[Result, None, None]:
-    """`map` on `workers` new threads. The caller's own draws `jobs`, a few ahead, and hears Ctrl-C.
+class Threads:
+    """Threads that last until `close`, which waits for the jobs that have begun."""
 
-    Closing this calls `interrupt`, which should end long jobs, and then waits for the threads.
-    """
-    from concurrent.futures import ThreadPoolExecutor, wait
+    def __init__(self, count: int) -> None:
+        from concurrent.futures import ThreadPoolExecutor
 
-    jobs, executor = iter(jobs), ThreadPoolExecutor(workers, "fastw2v")
-    try:
-        running = deque(executor.submit(function, job) for job in islice(jobs, workers + 2))
+        self._count, self._executor = count, ThreadPoolExecutor(count, "fastw2v")
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+
+    def map(
+        self,
+        function: Callable[[Job], Result],
+        jobs: Iterable[Job],
+        while_waiting: Callable[[], None] = lambda: None,
+    ) -> Iterator[Result]:
+        """The results in order. The calling thread draws `jobs`, a few ahead, and hears Ctrl-C."""
+        from concurrent.futures import wait
+
+        futures = (self._executor.submit(function, job) for job in jobs)
+        running = deque(islice(futures, self._count + 2))
         while running:
-            running.extend(executor.submit(function, job) for job in islice(jobs, 1))
+            running.extend(islice(futures, 1))
             while wait([running[0]], _WAIT_SECONDS).not_done:
-                if while_waiting:
-                    while_waiting()
+                while_waiting()
             yield running.popleft().result()
-    finally:
-        if interrupt:
-            interrupt()
-        executor.shutdown(cancel_futures=True)
 
 
 def ordered_map(
@@ -55,7 +56,7 @@ def ordered_map(
     jobs: Iterable[Job],
     threads: int,
 ) -> Generator[Result, None, None]:
-    """`map_on_threads` for short jobs, which starts no thread for one job or one core."""
+    """`map` on threads of its own, which closing it ends. One job or one core needs none."""
     jobs, workers = iter(jobs), worker_count(threads)
     first = list(islice(jobs, 2 if workers > 1 else 0))
     if len(first) < 2:
@@ -63,7 +64,8 @@ def ordered_map(
     else:
         # Taken out of the list, so that it does not keep them in memory.
         jobs = chain(map(first.pop, (0, 0)), jobs)
-        yield from map_on_threads(function, jobs, workers)
+        with closing(Threads(workers)) as team:
+            yield from team.map(function, jobs)
 
 
 def map_all(function: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> list[Result]:

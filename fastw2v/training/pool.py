@@ -2,23 +2,23 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import closing
 from typing import Any, Self, TypeVar
 
 from fastw2v._core import ChunkQueue
-from fastw2v._util.parallel import map_on_threads
+from fastw2v._util.parallel import Threads
 
 T = TypeVar("T")
 
 
 class Pool:
-    """Runs passes over the data on threads. The end of a `with` block closes its bar.
+    """Runs passes over the data on one set of threads. Use it in a `with` block.
 
     `progress=None` shows the bar on a terminal and in a notebook.
     """
 
     def __init__(self, threads: int, passes: int = 1, progress: bool | None = False) -> None:
         self.threads = threads
+        self._team = Threads(threads)
         self._passes_done = 0
         self._bar = _open_bar(passes, progress)
 
@@ -26,16 +26,16 @@ class Pool:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._team.close()
         if self._bar is not None:
             self._bar.close()
 
     def run(self, queue: ChunkQueue, work: Callable[[int], T], workers: int) -> list[T]:
         """Call `work(0)` to `work(workers - 1)` at once. Together they empty `queue`."""
-        results = map_on_threads(
-            work, range(workers), workers, queue.stop, lambda: self.show(queue.share_drawn)
-        )
-        with closing(results):
-            return list(results)
+        try:
+            return list(self._team.map(work, range(workers), lambda: self.show(queue.share_drawn)))
+        finally:
+            queue.stop()
 
     def show(self, share: float) -> None:
         """Move the bar to that share of the current pass."""

@@ -154,4 +154,5 @@ class _Counter:
                 if added := counter.add(*bands[number], queue):
                     bands[number] = Band(bands[number].first, *added)
 
-        Pool(self.threads).run(queue, drain, workers)
+        with Pool(workers) as pool:
+            pool.run(queue, drain, workers)
