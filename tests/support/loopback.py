@@ -28,7 +28,12 @@ def loopback_cluster(cpus: int, **system_config: int) -> Iterator[Any]:
             import ray
 
             try:
-                ray.init(address="local", num_cpus=cpus, include_dashboard=False, _system_config=system_config)
+                ray.init(
+                    address="local",
+                    num_cpus=cpus,
+                    include_dashboard=False,
+                    _system_config=system_config,
+                )
                 yield ray
             finally:
                 ray.shutdown()
