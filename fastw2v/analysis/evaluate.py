@@ -1,6 +1,8 @@
 """Scoring vectors on analogy questions and rated word pairs."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -14,6 +16,9 @@ from fastw2v.vectors import search
 
 # As in gensim, the answer is sought among this many nearest words besides the three given.
 _CANDIDATES = 5
+
+Units = Callable[[np.ndarray], np.ndarray]
+"""Gives the unit vectors of some rows."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,8 @@ def evaluate(
         Lines of ``a b c d`` under ``: section`` headings, or lines of two words and a rating.
     restrict_vocab : int or None
         Use only this many first words. Items with any other word lower the coverage and do
-        not count in the score.
+        not count in the score. With subwords, though, every word pair is scored, and so is an
+        analogy that is asked with unseen words.
     case_insensitive : bool
         Let the first of a word's spellings stand for all of them.
     encoding : str, optional
@@ -96,15 +102,31 @@ def evaluate(
     folded = [fold(word) for word in vectors.words[: len(matrix)]]
     first_rows = dict(zip(reversed(folded), reversed(range(len(folded))), strict=True))
 
+    further: list[np.ndarray] = []  # Vectors from subwords, numbered on from the matrix's rows.
+
     @cache
     def row_of(word: str) -> int:
         spelling = word if fold(word) in first_rows else vectors.find(word)
-        return -1 if spelling is None else first_rows.get(fold(spelling), -1)
+        if spelling is not None and fold(spelling) in first_rows:
+            return first_rows[fold(spelling)]
+        if getattr(vectors, "_subwords", None):
+            with suppress(KeyError):
+                asked = spelling or (word.lower() if case_insensitive else word)
+                vector, row = vectors._look_up(asked)
+                if row < 0 or isinstance(items, WordPairs):
+                    further.append(vector)
+                    return len(matrix) + len(further) - 1
+        return -1
+
+    def units(rows: np.ndarray) -> np.ndarray:
+        found = [matrix[row] if row < len(matrix) else further[row - len(matrix)] for row in rows]
+        return search.unit_rows(np.array(found, np.float32).reshape(-1, matrix.shape[1]))
 
     rows = np.array([list(map(row_of, item)) for item in items.words])
     is_known = rows.min(axis=1) >= 0
     if isinstance(items, WordPairs):
-        return _score_pairs(matrix, rows[is_known], np.array(items.ratings)[is_known], len(rows))
+        return _score_pairs(units, rows[is_known], np.array(items.ratings)[is_known], len(rows))
+    is_known &= rows[:, 3] < len(matrix)  # No search finds an unseen answer.
     # A model that makes "cats" and "cat" one word cannot be asked to tell them apart.
     for number in np.flatnonzero(is_known & (rows[:, :3] == rows[:, 3:]).any(axis=1)):
         *given, answer = map(fold, items.words[number])
@@ -115,17 +137,17 @@ def evaluate(
             question, [first_rows[folded[row]] for row in found if row not in question[:3]]
         )
         for question, found in zip(
-            rows[is_known].tolist(), _candidates(matrix, rows[is_known]), strict=True
+            rows[is_known].tolist(), _candidates(matrix, units, rows[is_known]), strict=True
         )
     ]
     return _score_analogies(items, is_known, is_right)
 
 
-def _candidates(matrix: np.ndarray, questions: np.ndarray) -> list[list[int]]:
+def _candidates(matrix: np.ndarray, units: Units, questions: np.ndarray) -> list[list[int]]:
     """For each row a, b, c, d of `questions`, the rows nearest to b - a + c."""
     targets = np.zeros((len(questions), matrix.shape[1]), np.float32)
     for block in search.row_blocks(targets):
-        a, b, c = (search.unit_rows(matrix[rows]) for rows in questions[block].T[:3])
+        a, b, c = map(units, questions[block].T[:3])
         targets[block] = search.unit_rows(b + c - a)
     found: list[list[int]] = search.nearest(matrix, targets, _CANDIDATES + 3)[0].tolist()
     return found
@@ -145,10 +167,8 @@ def _score_analogies(items: Analogies, is_known: np.ndarray, is_right: np.ndarra
     return tally(slice(None), {name: tally(part, {}) for name, part in items.sections.items()})
 
 
-def _score_pairs(
-    matrix: np.ndarray, pairs: np.ndarray, ratings: np.ndarray, total: int
-) -> Evaluation:
-    first, second = (search.unit_rows(matrix[rows]) for rows in pairs.T)
+def _score_pairs(units: Units, pairs: np.ndarray, ratings: np.ndarray, total: int) -> Evaluation:
+    first, second = map(units, pairs.T)
     cosines = np.einsum("ij,ij->i", first, second)
     spearman = _correlation(_ranks(cosines), _ranks(ratings))
     return Evaluation("word pairs", spearman, len(pairs), total, {}, _correlation(cosines, ratings))

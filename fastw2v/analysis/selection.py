@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -98,6 +99,10 @@ def _look_up(vectors: Vectors, entities: dict[str, list[str]]) -> Selection:
                 "separate words of the model. To group words, give them in one flat list, or one "
                 "a line in a file. To make them one word, train with names=."
             )
+        if not words:
+            with suppress(KeyError):  # Subwords give an unseen word a vector.
+                vectors._look_up(name)
+                words = [name]
         if not words:
             selection.missing[name] = _reason(vectors, name, len(selection.missing))
             continue
