@@ -11,7 +11,7 @@ def _refuse(*_: Any, **__: Any) -> NoReturn:
     )
 
 
-class FrozenList(list[str]):
+class FrozenList(list[Any]):
     append = clear = extend = insert = pop = remove = reverse = sort = _refuse
     __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
 
@@ -19,7 +19,7 @@ class FrozenList(list[str]):
         return FrozenList, (list(self),)
 
 
-class FrozenDict(dict[str, int]):
+class FrozenDict(dict[Any, int]):
     clear = pop = popitem = setdefault = update = _refuse
     __setitem__ = __delitem__ = __ior__ = _refuse
 

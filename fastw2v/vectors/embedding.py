@@ -1,6 +1,7 @@
 """The matrix that fills an embedding layer. `Vectors.embedding_matrix` documents it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,17 +11,17 @@ from fastw2v._util.options import check_value, choice, is_whole
 
 def embedding_matrix(
     vectors: np.ndarray,
-    index: Mapping[str, int],
-    find: Callable[[str], str | None],
-    word_index: Mapping[str, int] | Sequence[str],
+    index: Mapping[Any, int],
+    find: Callable[[Any], Any],
+    word_index: Mapping[Any, int] | Sequence[Any],
     unknown: str,
 ) -> np.ndarray:
     check_value("unknown", unknown, choice("zeros", "mean", "random"))
     pairs = _pairs(word_index)
-    found: dict[int, str] = {}
+    found: dict[int, Any] = {}
     for word, row in pairs:
         # Cleaned as text is, a marker such as "<unk>" or the padding would become a real word.
-        is_marker = row == 0 or not word[:1].isalnum()
+        is_marker = row == 0 or (isinstance(word, str) and not word[:1].isalnum())
         if (token := word if is_marker else find(word)) is None or token not in index:
             continue
         if row == 0:
@@ -44,7 +45,7 @@ def embedding_matrix(
     return matrix
 
 
-def _pairs(word_index: Mapping[str, int] | Sequence[str]) -> list[tuple[str, int]]:
+def _pairs(word_index: Mapping[Any, int] | Sequence[Any]) -> list[tuple[Any, int]]:
     if isinstance(word_index, str):
         raise TypeError("word_index must be a dict of word: row, or a list of words.")
     if isinstance(word_index, Mapping):
@@ -52,6 +53,6 @@ def _pairs(word_index: Mapping[str, int] | Sequence[str]) -> list[tuple[str, int
     else:
         pairs = [(word, row) for row, word in enumerate(word_index)]
     for word, row in pairs:
-        if not (isinstance(word, str) and is_whole(row) and row >= 0):
+        if not ((isinstance(word, str) or is_whole(word)) and is_whole(row) and row >= 0):
             raise ValueError(f"word_index must map words to rows, not {word!r} to {row!r}.")
     return pairs

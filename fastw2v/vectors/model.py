@@ -43,7 +43,7 @@ class TrainedVectors(Vectors):
     def _as_token(self, word: str) -> str | None:
         return self.pipeline.token_for(word)
 
-    def why_missing(self, word: str) -> str:
+    def why_missing(self, word: Any) -> str:
         reason = super().why_missing(word)
         if (min_count := self.settings["min_count"]) > 1:
             reason += f" Words seen fewer than min_count={min_count} times were dropped."

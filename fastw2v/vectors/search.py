@@ -1,11 +1,11 @@
 """The arithmetic of similarity queries, on plain matrices."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def first_nonfinite(matrix: np.ndarray) -> int | None:
     return None
 
 
-def require_finite(matrix: np.ndarray, words: Sequence[str]) -> None:
+def require_finite(matrix: np.ndarray, words: Sequence[object]) -> None:
     if (row := first_nonfinite(matrix)) is not None:
         raise ValueError(
             f"The vector of {words[row]!r:.80} holds NaN or infinity. Correct it or leave it out."
@@ -104,36 +104,64 @@ def best_of(scores: np.ndarray, count: int) -> np.ndarray:
     return top[(-scores[top]).argsort(kind="stable")[:count]]
 
 
-def nearest(matrix: np.ndarray, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def nearest(
+    matrix: np.ndarray,
+    queries: np.ndarray,
+    count: int,
+    among: np.ndarray | None = None,
+    barred: Sequence[Collection[int]] = (),
+) -> tuple[np.ndarray, np.ndarray]:
     """For each unit-length query, the `count` rows of highest cosine and those cosines.
 
-    The work goes in tiles, so memory does not grow with rows times queries.
+    Only the rising rows `among` are searched. Each query has its `barred` rows left out, and gets
+    cosines of minus infinity if too few remain. The work goes in tiles, so memory does not grow
+    with rows times queries.
     """
-    count = min(count, len(matrix))
-    rows = np.zeros((len(queries), count), np.int64)
+    among = np.arange(len(matrix)) if among is None else among
+    count = min(count, len(among))
+    places = np.zeros((len(queries), count), np.int64)
     cosines = np.full((len(queries), count), -np.inf, np.float32)
     step = max(_SEARCH_ROWS, 8 * count)
     batch_size = max(1, _SEARCH_QUERIES * _SEARCH_ROWS // step)
-    for start in range(0, len(matrix), step):
-        units = unit_rows(matrix[start : start + step])
+    barred_by, barred_places = _barred_places(among, barred)
+    for start in range(0, len(among), step):
+        units = unit_rows(matrix.take(among[start : start + step], axis=0))
+        in_tile = slice(*np.searchsorted(barred_places, (start, start + step)))
+        owners, columns = barred_by[in_tile], barred_places[in_tile] - start
         for first in range(0, len(queries), batch_size):
             batch = slice(first, first + batch_size)
-            _keep_best(rows[batch], cosines[batch], queries[batch] @ units.T, start)
-    return rows, cosines
+            tile = queries[batch] @ units.T
+            in_batch = owners // batch_size == first // batch_size
+            tile[owners[in_batch] - first, columns[in_batch]] = -np.inf
+            _keep_best(places[batch], cosines[batch], tile, start)
+    return among[places], cosines
+
+
+def _barred_places(
+    among: np.ndarray, barred: Sequence[Collection[int]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each barred row that is in `among`, by rising place there: its query, and that place."""
+    rows = np.fromiter(chain.from_iterable(barred), np.int64)
+    owners = np.arange(len(barred)).repeat(np.fromiter(map(len, barred), np.int64))
+    places = np.searchsorted(among, rows)
+    (kept,) = (np.searchsorted(among, rows, "right") > places).nonzero()
+    kept = kept[places[kept].argsort()]
+    return owners[kept], places[kept]
 
 
 def _keep_best(rows: np.ndarray, cosines: np.ndarray, tile: np.ndarray, start: int) -> None:
     """Merge a tile of cosines, whose first column is row `start`, into the best so far."""
     count = rows.shape[1]
     # After the first tile few scores beat the worst one kept, so comparing replaces sorting.
-    is_better = tile > cosines[:, -1:]
-    if np.count_nonzero(is_better) > 4 * rows.size:
+    (changed,) = (tile.max(axis=1) > cosines[:, -1]).nonzero()
+    tile = tile if len(changed) == len(tile) else tile[changed]
+    is_better = tile > cosines[changed, -1:]
+    if np.count_nonzero(is_better) > 4 * count * len(tile):
         columns = np.sort(tile.argpartition(-count, axis=1)[:, -count:], axis=1).ravel()
         owners = np.arange(len(tile)).repeat(count)
     else:
         owners, columns = np.divmod(np.flatnonzero(is_better), tile.shape[1])
-    changed = np.unique(owners)
-    all_owners = np.concatenate([changed.repeat(count), owners])
+    all_owners = np.concatenate([changed.repeat(count), changed[owners]])
     all_rows = np.concatenate([rows[changed].ravel(), start + columns])
     all_cosines = np.concatenate([cosines[changed].ravel(), tile[owners, columns]])
     order = np.lexsort((-all_cosines, all_owners))
@@ -141,7 +169,7 @@ def _keep_best(rows: np.ndarray, cosines: np.ndarray, tile: np.ndarray, start: i
     rows[changed], cosines[changed] = all_rows[kept], all_cosines[kept]
 
 
-def unit(vector: np.ndarray, word: str | None = None) -> np.ndarray:
+def unit(vector: np.ndarray, word: object = None) -> np.ndarray:
     exact = vector.astype(np.float64)
     length = float(exact.dot(exact)) ** 0.5
     if not length < np.inf:

@@ -1,27 +1,43 @@
 """The forms that the positive and negative sides of a query may take."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-Term = str | np.ndarray | Sequence[float]
-Terms = str | np.ndarray | Iterable[Term | tuple[Term, float] | float] | None
+Word = TypeVar("Word")
+Terms: TypeAlias = Iterable[np.ndarray | Word | tuple[np.ndarray | Word, float]] | Word | None
+"""A word, a vector, or a list of them, each with a weight or without."""
+Integer = int | np.integer
 
-_NUMBER = int | float | np.number
+_FRACTION = float | np.floating
+_NUMBER = _FRACTION | Integer
 
 
-def weighted(terms: Any, sign: float) -> list[tuple[Any, float]]:
+def is_one(value: Any) -> bool:
+    """Whether `value` is a single word, and not a list."""
+    return isinstance(value, str | bytes) or not isinstance(value, Iterable)
+
+
+def as_list(terms: Any, has_integers: bool) -> Any:
+    """`terms`, in a list of its own if it is one word or one vector."""
+    if is_one(terms):
+        return [terms]
+    terms = terms if isinstance(terms, np.ndarray) else list(terms)
+    is_vector = len(terms) and isinstance(terms[0], _NUMBER)
+    if is_vector and has_integers:  # Whole numbers are then words.
+        is_vector = any(isinstance(term, _FRACTION) for term in terms)
+    return [terms] if is_vector else terms
+
+
+def weighted(terms: Any, sign: float, has_integers: bool) -> list[tuple[Any, float]]:
     """One side of a query, as (word or vector, weight) pairs."""
     if terms is None:
         return []
-    if isinstance(terms, str | bytes) or not isinstance(terms, Iterable):
-        return [(terms, sign)]
-    terms = terms if isinstance(terms, np.ndarray) else list(terms)
-    if len(terms) and isinstance(terms[0], _NUMBER):
-        return [(terms, sign)]
-    return [term if _is_pair(term) else (term, sign) for term in terms]
+    coordinate = _FRACTION if has_integers else _NUMBER
 
+    def is_pair(term: Any) -> bool:
+        is_two = isinstance(term, tuple | list) and len(term) == 2
+        return is_two and not isinstance(term[0], coordinate)
 
-def _is_pair(term: Any) -> bool:
-    return isinstance(term, tuple | list) and len(term) == 2 and not isinstance(term[0], _NUMBER)
+    return [term if is_pair(term) else (term, sign) for term in as_list(terms, has_integers)]

@@ -1,12 +1,12 @@
 """Words, their vectors, and the questions one asks of them."""
 
-import math
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import repeat
 from os import PathLike
-from typing import Any, ClassVar, Literal, Self, overload
+from typing import Any, ClassVar, Literal, Self, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,19 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from fastw2v._util.extras import require
 from fastw2v._util.frozen import FrozenDict, FrozenList
 from fastw2v._util.limits import MAX_DIMENSIONS
-from fastw2v._util.options import check_value, whole
+from fastw2v._util.options import check_value, is_whole, whole
+from fastw2v._util.words import INT64, Token, are_integers, from_digits
 from fastw2v.io.inputs import Inputs
 from fastw2v.vectors import search
 from fastw2v.vectors.embedding import embedding_matrix
-from fastw2v.vectors.spelling import WordKeyError, near_spellings
-from fastw2v.vectors.terms import Terms, weighted
-
-Ranking = list[tuple[str, float]]
-Floats = NDArray[np.float32]
+from fastw2v.vectors.scope import Floats, Limits, Ranking, Scope, Words
+from fastw2v.vectors.spelling import WordKeyError, explain_kind, near_spellings
+from fastw2v.vectors.terms import Integer, Terms, Word, as_list, is_one, weighted
 
 # Larger vocabularies are indexed, and so checked for repeats, at the first look-up.
 _INDEXED_AT_ONCE = 50_000
-_TOPN = whole(0)
 
 
 class Vectors:
@@ -37,7 +35,7 @@ class Vectors:
 
     Parameters
     ----------
-    words : sequence of str
+    words : sequence of str, or of int
         Distinct words, commonest first.
     vectors : array of shape (words, dimensions)
         A C-contiguous float32 array is used as it is; anything else is copied.
@@ -49,11 +47,11 @@ class Vectors:
     _inputs = Inputs()
 
     def __init__(
-        self, words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None = None
+        self, words: Iterable[str | Integer], vectors: ArrayLike, counts: ArrayLike | None = None
     ) -> None:
         self._replace(words, vectors, counts)
 
-    def _replace(self, words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None) -> None:
+    def _replace(self, words: Iterable[Any], vectors: ArrayLike, counts: ArrayLike | None) -> None:
         """Swap the data and drop what was derived from it."""
         self._words, self._matrix, self._counts = _checked(words, vectors, counts)
         self._index: FrozenDict | None = None
@@ -61,12 +59,12 @@ class Vectors:
             self._check_distinct()
 
     @property
-    def words(self) -> list[str]:
+    def words(self) -> list[Any]:
         """The words, in row order, as a read-only list. To rename them, assign a new one."""
         return self._words
 
     @words.setter
-    def words(self, words: Iterable[str]) -> None:
+    def words(self, words: Iterable[str | Integer]) -> None:
         renamed = Vectors(words, self._matrix)
         self._words, self._index = renamed._words, renamed._check_distinct()
 
@@ -94,7 +92,7 @@ class Vectors:
         return int(self._matrix.shape[1])
 
     @property
-    def index(self) -> dict[str, int]:
+    def index(self) -> dict[Any, int]:
         """Each word's row, as a read-only dict."""
         return self._check_distinct() if self._index is None else self._index
 
@@ -111,13 +109,13 @@ class Vectors:
     def __len__(self) -> int:
         return len(self._words)
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[Any]:
         return iter(self._words)
 
     def __contains__(self, word: object) -> bool:
         return word in self.index
 
-    def __getitem__(self, words: str | Iterable[str]) -> Floats:
+    def __getitem__(self, words: str | Integer | Iterable[str | Integer]) -> Floats:
         if isinstance(words, str | bytes) or not isinstance(words, Iterable):
             return np.array(self._look_up(words)[0])
         words = list(words)
@@ -128,35 +126,50 @@ class Vectors:
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,} words, {self.vector_size} dimensions>"
 
-    def _look_up(self, word: str) -> tuple[Floats, int]:
+    def _look_up(self, word: Any) -> tuple[Floats, int]:
         """A word's vector and row. Every query gets its vectors here."""
         if (found := self.find(word)) is None:
             raise WordKeyError(word, self.why_missing)
         row = self.index[found]
         return self._matrix[row], row
 
-    def find(self, word: str) -> str | None:
+    @overload
+    def find(self, word: str) -> str | None: ...
+    @overload
+    def find(self, word: Integer) -> int | None: ...
+    def find(self, word: Any) -> Token | None:
         """The word of the vocabulary that a query for `word` uses, or None if there is none.
 
         That is `word` itself if it is there. Otherwise, trained vectors clean it as they cleaned
         their text, so that "Darcy" finds "darcy", and an alias finds its name.
         """
+        has_integers = are_integers(self._words)
         if not isinstance(word, str):
-            raise TypeError(f"A word is a str, not {word!r:.80}. For a row, use .vectors[row].")
+            if not (has_integers and is_whole(word)):
+                raise TypeError(explain_kind(word, self.index, has_integers))
+            return int(word) if word in self.index else None
         if word in self.index:
             return word
-        return token if (token := self._as_token(word)) in self.index else None
+        return token if not has_integers and (token := self._as_token(word)) in self.index else None
+
+    def _as_written(self, word: Any) -> Any:
+        """The word to ask for, given one from a file or a command, where integers are digits."""
+        return from_digits(word) if are_integers(self._words) else word
 
     def _as_token(self, word: str) -> str | None:
         """What training would have made of `word`, if that is one token."""
         return None
 
-    def why_missing(self, word: str) -> str:
+    def why_missing(self, word: str | Integer) -> str:
         """Explain why `word` has no vector, as its KeyError does."""
+        if not isinstance(word, str):
+            return f"{word} is not in the vocabulary."
+        if are_integers(self._words):
+            return explain_kind(word, self.index, True)
         near = " or ".join(map(repr, near_spellings(word, self.index)))
         return f"{word!r:.80} is not in the vocabulary." + (near and f" Did you mean {near}?")
 
-    def similarity(self, w1: str, w2: str) -> float:
+    def similarity(self, w1: str | Integer, w2: str | Integer) -> float:
         """The cosine of two words' vectors."""
         first, second = self._unit(w1), self._unit(w2)
         return float(first @ second)
@@ -164,29 +177,37 @@ class Vectors:
     @overload
     def most_similar(
         self,
-        positive: Terms = None,
-        negative: Terms = None,
+        positive: Terms[str] = None,
+        negative: Terms[str] = None,
         topn: int = 10,
-        *,
-        restrict_vocab: int | None = None,
-    ) -> Ranking: ...
+        **limits: Unpack[Limits],
+    ) -> Ranking[str]: ...
     @overload
     def most_similar(
         self,
-        positive: Terms = None,
-        negative: Terms = None,
-        topn: None = ...,
-        *,
-        restrict_vocab: int | None = None,
+        positive: Terms[Integer] = None,
+        negative: Terms[Integer] = None,
+        topn: int = 10,
+        **limits: Unpack[Limits],
+    ) -> Ranking[int]: ...
+    @overload
+    def most_similar(
+        self, positive: Any = None, negative: Any = None, topn: int = 10, **limits: Unpack[Limits]
+    ) -> Ranking[Any]: ...
+    @overload
+    def most_similar(
+        self, positive: Any = None, negative: Any = None, topn: None = ..., **limits: Unpack[Limits]
     ) -> Floats: ...
     def most_similar(
         self,
-        positive: Terms = None,
-        negative: Terms = None,
+        positive: Any = None,
+        negative: Any = None,
         topn: int | None = 10,
         *,
         restrict_vocab: int | None = None,
-    ) -> Ranking | Floats:
+        among: Words = None,
+        exclude: Words = None,
+    ) -> Ranking[Any] | Floats:
         """The words nearest, by cosine, to the sum of `positive` less `negative`.
 
         Parameters
@@ -195,41 +216,76 @@ class Vectors:
             Words count as unit vectors and are left out of the answer; raw vectors count as
             they are. In a list, ``(word, weight)`` replaces the weight of +1 or -1.
         topn : int or None
-            How many words to return. None returns every word's score as an array.
+            How many words to return. None returns every word's score as an array, with minus
+            infinity for those that `among` or `exclude` leave out.
         restrict_vocab : int, optional
             Search only this many first words.
+        among, exclude : list of words, optional
+            Search only these words; leave these out. Either may hold words that have no vector.
 
         Returns
         -------
-        list of (str, float)
+        list of (word, float)
             Words and cosines, best first.
         """
         terms, weights, asked = self._terms(positive, negative)
-        return self._rank(self._cosines(weights.dot(terms), restrict_vocab), asked, topn)
+        scope = self._scope(restrict_vocab, among, exclude)
+        return scope.rank(scope.cosines(weights.dot(terms)), asked, topn)
 
     @overload
     def most_similar_cosmul(
         self,
-        positive: Terms = None,
-        negative: Terms = None,
+        positive: Terms[str] = None,
+        negative: Terms[str] = None,
         topn: int = 10,
         restrict_vocab: int | None = None,
-    ) -> Ranking: ...
+        *,
+        among: Words = None,
+        exclude: Words = None,
+    ) -> Ranking[str]: ...
     @overload
     def most_similar_cosmul(
         self,
-        positive: Terms = None,
-        negative: Terms = None,
+        positive: Terms[Integer] = None,
+        negative: Terms[Integer] = None,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+        *,
+        among: Words = None,
+        exclude: Words = None,
+    ) -> Ranking[int]: ...
+    @overload
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+        *,
+        among: Words = None,
+        exclude: Words = None,
+    ) -> Ranking[Any]: ...
+    @overload
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
         topn: None = ...,
         restrict_vocab: int | None = None,
+        *,
+        among: Words = None,
+        exclude: Words = None,
     ) -> Floats: ...
     def most_similar_cosmul(
         self,
-        positive: Terms = None,
-        negative: Terms = None,
+        positive: Any = None,
+        negative: Any = None,
         topn: int | None = 10,
         restrict_vocab: int | None = None,
-    ) -> Ranking | Floats:
+        *,
+        among: Words = None,
+        exclude: Words = None,
+    ) -> Ranking[Any] | Floats:
         """Like `most_similar`, but multiplying and dividing similarities (3CosMul).
 
         With s = (1 + cosine) / 2, a word scores the product of s over `positive` divided by
@@ -238,54 +294,91 @@ class Vectors:
         terms, weights, asked = self._terms(positive, negative)
         if (np.abs(weights) != 1).any():
             raise ValueError("most_similar_cosmul takes no weights; use most_similar.")
-        shifted = np.array([(1 + self._cosines(term, restrict_vocab)) / 2 for term in terms])
+        scope = self._scope(restrict_vocab, among, exclude)
+        shifted = np.array([(1 + scope.cosines(term)) / 2 for term in terms])
         scores = shifted[weights > 0].prod(axis=0) / (shifted[weights < 0].prod(axis=0) + 1e-6)
-        return self._rank(scores, asked, topn)
+        return scope.rank(scores, asked, topn)
 
-    def doesnt_match(self, words: Iterable[str]) -> str:
+    def doesnt_match(self, words: Iterable[Word]) -> Word:
         """The word least like the mean of `words`. Unknown words are left out, with a warning."""
         if isinstance(words, str):
             raise TypeError("doesnt_match takes a list of words; use text.split().")
-        words = list(words)
-        known = [word for word in words if self.find(word) is not None]
-        unknown = [word for word in words if self.find(word) is None]
-        reasons = " ".join(map(self.why_missing, unknown[:5]))
-        if not known:
-            raise ValueError(f"doesnt_match needs words that have vectors. {reasons}")
-        if reasons:
-            warnings.warn(f"Some words were left out. {reasons}", stacklevel=2)
+        known = self._known(words, "doesnt_match")
         units = np.array([self._unit(word) for word in known])
         return known[int((units @ units.mean(axis=0)).argmin())]
 
+    def _known(self, words: Iterable[Any], asker: str) -> list[Any]:
+        """Those of `words` that have a vector. The others get a warning, and none is an error."""
+        known, unknown = [], []
+        for word in words:
+            try:
+                self._look_up(word)
+                known.append(word)
+            except KeyError:
+                unknown.append(word)
+        reasons = " ".join(map(self.why_missing, unknown[:5]))
+        if not known:
+            raise ValueError(f"{asker} needs words that have vectors. {reasons}")
+        if reasons:
+            warnings.warn(f"Some words were left out. {reasons}", stacklevel=3)
+        return known
+
+    @overload
     def neighbors(
-        self, words: Iterable[str], topn: int = 10, *, restrict_vocab: int | None = None
-    ) -> list[Ranking]:
-        """`most_similar` for many words at once, by blocked matrix products.
+        self, words: Iterable[Terms[str]], topn: int = 10, **limits: Unpack[Limits]
+    ) -> list[Ranking[str]]: ...
+    @overload
+    def neighbors(
+        self, words: Iterable[Terms[Integer]], topn: int = 10, **limits: Unpack[Limits]
+    ) -> list[Ranking[int]]: ...
+    @overload
+    def neighbors(
+        self, words: Any, topn: int = 10, **limits: Unpack[Limits]
+    ) -> list[Ranking[Any]]: ...
+    def neighbors(
+        self,
+        words: Any,
+        topn: int = 10,
+        *,
+        restrict_vocab: int | None = None,
+        among: Words = None,
+        exclude: Words = None,
+    ) -> list[Ranking[Any]]:
+        """`most_similar` for many queries at once, by blocked matrix products.
+
+        Parameters
+        ----------
+        words : list, or 2-D array
+            Each item is what `most_similar` takes as `positive`: a word, a vector, or a basket
+            of words. A basket's own words are left out of its answer.
 
         Returns
         -------
-        list of list of (str, float)
-            For each of `words`, its `topn` neighbours, best first.
+        list of list of (word, float)
+            For each query, its `topn` neighbours, best first.
         """
-        topn = check_value("topn", topn, _TOPN)
-        asked = [words] if isinstance(words, str) else list(words)
-        queries, matrix = self[asked], self._searched(restrict_vocab)
-        search.require_finite(queries, asked)
-        search.require_finite(matrix, self._words)
-        rows, cosines = search.nearest(matrix, search.unit_rows(queries), topn + 1)
-        return [
-            self._ranking(found, scores, {self._look_up(word)[1]}, topn)
-            for word, found, scores in zip(asked, rows, cosines, strict=True)
-        ]
+        given = as_list(words, has_integers=True)  # Whole numbers are no vector here.
+        queries, asked = np.empty((len(given), self.vector_size), np.float32), []
+        for number, query in enumerate(given):
+            if isinstance(query, str | Integer):  # Several times as quick.
+                queries[number], row = self._look_up(query)
+                asked.append({row})
+            else:
+                terms, weights, rows = self._terms(query, None)
+                queries[number] = weights.dot(terms)
+                asked.append(rows)
+        search.require_finite(queries, given)
+        return self._scope(restrict_vocab, among, exclude).nearest(queries, asked, topn)
 
-    def _unit(self, word: str) -> Floats:
+    def _unit(self, word: Any) -> Floats:
         return search.unit(self._look_up(word)[0], word)
 
-    def _terms(self, positive: Terms, negative: Terms) -> tuple[Floats, Floats, set[int]]:
+    def _terms(self, positive: Any, negative: Any) -> tuple[Floats, Floats, set[int]]:
         """A query's vectors, their weights, and the rows of the words among them."""
         terms, weights, asked = [], [], set()
-        for term, weight in weighted(positive, 1.0) + weighted(negative, -1.0):
-            if isinstance(term, str) or np.ndim(term) == 0:
+        integers = are_integers(self._words)
+        for term, weight in weighted(positive, 1.0, integers) + weighted(negative, -1.0, integers):
+            if isinstance(term, str | int) or np.ndim(term) == 0:
                 vector, row = self._look_up(term)
                 term = search.unit(vector, term)
                 asked.add(row)
@@ -304,28 +397,31 @@ class Vectors:
             check_value("restrict_vocab", restrict_vocab, whole(1))
         return np.asarray(self._matrix[:restrict_vocab])
 
-    def _cosines(self, query: Floats, restrict_vocab: int | None) -> Floats:
+    def _scope(self, restrict_vocab: int | None, among: Words, exclude: Words) -> Scope:
         matrix = self._searched(restrict_vocab)
-        cosines = search.cosines_with(search.unit(query), matrix)
-        if math.isnan(cosines.max(initial=0)):
-            search.require_finite(matrix, self._words)
-        return cosines
+        if among is None and exclude is None:
+            return Scope(self._words, matrix, None)
+        is_wanted = np.full(len(self), among is None)
+        if among is not None:
+            is_wanted[self._rows_of(among)] = True
+        if exclude is not None:
+            is_wanted[self._rows_of(exclude)] = False
+        return Scope(self._words, matrix, np.flatnonzero(is_wanted[: len(matrix)]))
 
-    def _rank(self, scores: Floats, asked: set[int], topn: int | None) -> Ranking | Floats:
-        if topn is None:
-            return scores
-        if not check_value("topn", topn, _TOPN):
-            return []
-        best = search.best_of(scores, topn + len(asked))
-        return self._ranking(best, scores[best], asked, topn)
-
-    def _ranking(self, rows: np.ndarray, scores: np.ndarray, asked: set[int], topn: int) -> Ranking:
-        pairs = zip(rows.tolist(), scores.tolist(), strict=True)
-        return [(self._words[row], score) for row, score in pairs if row not in asked][:topn]
+    def _rows_of(self, words: Any) -> NDArray[np.intp]:
+        """The rows of those that are in the vocabulary."""
+        words = words.tolist() if hasattr(words, "tolist") else words
+        words = [words] if is_one(words) else list(words)
+        rows = np.fromiter(map(self.index.get, words, repeat(-1)), np.intp, len(words))
+        for at in np.flatnonzero(rows < 0).tolist():
+            if isinstance(words[at], str) and are_integers(self._words):
+                raise TypeError(self.why_missing(words[at]))
+            rows[at] = self.index.get(self.find(words[at]), -1)
+        return rows[rows >= 0]
 
     def embedding_matrix(
         self,
-        word_index: Mapping[str, int] | Sequence[str],
+        word_index: Mapping[Any, int] | Sequence[str | Integer],
         *,
         unknown: Literal["zeros", "mean", "random"] = "zeros",
     ) -> Floats:
@@ -333,7 +429,7 @@ class Vectors:
 
         Parameters
         ----------
-        word_index : dict of str to int, or list of str
+        word_index : dict of word to int, or list of words
             Each word's row, as in Keras's ``Tokenizer.word_index``; in a list, its position.
             Row 0 is for padding and is all zeros, so no word that has a vector may be given it.
         unknown : {"zeros", "mean", "random"}
@@ -388,7 +484,7 @@ class Vectors:
 
     @classmethod
     def _from_state(
-        cls, words: list[str], tensors: dict[str, np.ndarray], meta: dict[str, Any]
+        cls, words: list[Any], tensors: dict[str, np.ndarray], meta: dict[str, Any]
     ) -> Self:
         """Undo `_state`, without calling a subclass's constructor."""
         restored = cls.__new__(cls)
@@ -396,14 +492,26 @@ class Vectors:
         return restored
 
 
-def _checked(
-    words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None
-) -> tuple[FrozenList, Floats, NDArray[np.int64] | None]:
+def _checked_words(words: Iterable[Any]) -> FrozenList:
     if isinstance(words, str):
         raise TypeError("words must be a list of words, not one string.")
     words = FrozenList(words.tolist() if isinstance(words, np.ndarray) else words)
-    if others := [kind for kind in set(map(type, words)) if not issubclass(kind, str)]:
-        raise TypeError(f"Every word must be a str, not {others[0].__name__}; convert with str().")
+    kinds = set(map(type, words))
+    if all(issubclass(kind, str) for kind in kinds):
+        return words
+    if bool in kinds or not all(issubclass(kind, Integer) for kind in kinds):
+        found = " and ".join(sorted(kind.__name__ for kind in kinds))
+        raise TypeError(f"Words must be all str or all integers, not {found}. Convert with str().")
+    words = words if kinds == {int} else FrozenList(map(int, words))
+    if min(words) not in INT64 or max(words) not in INT64:
+        raise ValueError("Integer words must fit in int64. Convert them with str().")
+    return words
+
+
+def _checked(
+    words: Iterable[Any], vectors: ArrayLike, counts: ArrayLike | None
+) -> tuple[FrozenList, Floats, NDArray[np.int64] | None]:
+    words = _checked_words(words)
     matrix = vectors if isinstance(vectors, np.memmap) else np.asarray(vectors)
     matrix = np.require(matrix, np.float32, ["C", "A"])
     if matrix.ndim != 2 or len(matrix) != len(words) or not 0 < matrix.shape[1] <= MAX_DIMENSIONS:
