@@ -187,7 +187,7 @@ def _pipeline_for(vectors: Vectors) -> Pipeline:
     if isinstance(vectors, TrainedVectors):
         return vectors.pipeline
     # The automatic tokenizers lower-case, which would put words with capitals out of reach.
-    has_capitals = any(word.istitle() for word in vectors.words[:10_000])
+    has_capitals = any(str(word).istitle() for word in vectors.words[:10_000])
     return Pipeline(tokenizer="whitespace") if has_capitals else Pipeline()
 
 

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -59,9 +59,9 @@ class Clusters:
         self.missing = selection.missing
         numbers = _Labels(zip(words, labels.tolist(), strict=True))
         numbers.aliases = selection.aliases
-        self.labels: dict[str, int] = numbers
-        self.typicality: dict[str, float] = dict(zip(words, typicality.tolist(), strict=True))
-        self.groups: list[list[str]] = [[] for _ in range(labels.max() + 1)]
+        self.labels: dict[Any, int] = numbers
+        self.typicality: dict[Any, float] = dict(zip(words, typicality.tolist(), strict=True))
+        self.groups: list[list[Any]] = [[] for _ in range(labels.max() + 1)]
         for row in np.argsort(-typicality, kind="stable").tolist():
             self.groups[labels[row]].append(words[row])
 

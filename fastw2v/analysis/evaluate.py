@@ -99,7 +99,7 @@ def evaluate(
     search.require_finite(matrix, vectors.words)
     items = read_evaluation_set(path, encoding)
     fold = str.upper if case_insensitive else str
-    folded = [fold(word) for word in vectors.words[: len(matrix)]]
+    folded = [fold(str(word)) for word in vectors.words[: len(matrix)]]
     first_rows = dict(zip(reversed(folded), reversed(range(len(folded))), strict=True))
 
     further: list[np.ndarray] = []  # Vectors from subwords, numbered on from the matrix's rows.

@@ -4,11 +4,12 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastw2v._util.limits import require_memory
+from fastw2v._util.words import Token
 from fastw2v.io.atomic import StrPath
 from fastw2v.text.names import read_names
 from fastw2v.text.pipeline import Pipeline
@@ -20,16 +21,16 @@ _MOST_EXPLAINED = 200
 _MOST_LISTED = 20
 _WORKING_COPIES = 4
 
-Words = StrPath | Iterable[str | Iterable[str]] | Mapping[str, Iterable[str]]
+Words = StrPath | Iterable[Token | Iterable[Token]] | Mapping[Any, Iterable[Token]]
 """A names file, a list of words, or each name with its aliases."""
 
 
 class Selection(NamedTuple):
-    found: dict[str, str]
+    found: dict[Any, Any]
     """Each name to show, with the word whose vector it has."""
-    missing: dict[str, str]
+    missing: dict[Any, str]
     """Each name without a vector, with the reason."""
-    aliases: dict[str, str]
+    aliases: dict[Any, Any]
     """Other spellings that were asked for, with the name that each stands for."""
 
     def matrix(self, vectors: Vectors) -> np.ndarray:
@@ -55,7 +56,8 @@ def select(vectors: Vectors, words: Words | None) -> Selection:
     if words is None:
         selection = Selection({word: word for word in vectors}, {}, {})
     else:
-        selection = _look_up(vectors, _entities(vectors, words))
+        word, entities = vectors._as_written, _entities(vectors, words).items()
+        selection = _look_up(vectors, {word(k): list(map(word, v)) for k, v in entities})
     if not selection.found:
         reason = selection.explain_missing() or "The list of words is empty."
         raise ValueError(f"No word has a vector. {reason}")
@@ -85,7 +87,7 @@ def _entities(vectors: Vectors, words: Words) -> dict[str, list[str]]:
     return entities
 
 
-def _look_up(vectors: Vectors, entities: dict[str, list[str]]) -> Selection:
+def _look_up(vectors: Vectors, entities: dict[Any, list[Any]]) -> Selection:
     selection = Selection({}, {}, {})
     for name, given in entities.items():
         aliases = [alias for alias in given if alias not in entities]  # As in training.
@@ -112,13 +114,13 @@ def _look_up(vectors: Vectors, entities: dict[str, list[str]]) -> Selection:
     return selection
 
 
-def _reason(vectors: Vectors, name: str, earlier: int) -> str:
+def _reason(vectors: Vectors, name: Token, earlier: int) -> str:
     pipeline = _pipeline_of(vectors)
-    if pipeline.name_token(name) in pipeline.protected:
+    if pipeline.name_token(str(name)) in pipeline.protected:
         return f"{name!r:.80} never occurs in the text, under any of its spellings."
     if earlier >= _MOST_EXPLAINED:
         return f"{name!r:.80} is not in the vocabulary."
-    may_be_split = pipeline.is_chinese or " " in name
+    may_be_split = pipeline.is_chinese or " " in str(name)
     return vectors.why_missing(name) + " To keep a name whole, train with names=." * may_be_split
 
 

@@ -164,7 +164,7 @@ def tokenize(
         raise ValueError(f"{model} holds no text options; only a model saved as .fw2v does.")
     source = _source(corpus) if text is None else Items(text.split("\n"), "the text")
     cut = fastw2v.Corpus.read(source, pipeline.updated(**options), threads, check=False)
-    lines = map(to_json if as_json else " ".join, cut)
+    lines = map(to_json if as_json else lambda words: " ".join(map(str, words)), cut)
     if output == "-":
         # A pipe or a file gets the words exactly.
         print_lines(map(one_line, lines) if sys.stdout.isatty() and not as_json else lines)

@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import save_file
 
 from fastw2v._util.limits import require_memory
+from fastw2v._util.words import are_integers
 from fastw2v.io.atomic import StrPath, atomic_path
 
 VERSION = 1
@@ -99,8 +100,10 @@ def is_container(path: StrPath) -> bool:
         return starts_container(file.read(HEAD_BYTES))
 
 
-def pack_words(words: Sequence[str]) -> Tensors:
-    """Any strings, as the tensor "words"."""
+def pack_words(words: Sequence[Any]) -> Tensors:
+    """Any strings, or integers, as the tensor "words"."""
+    if are_integers(words):
+        return {"words": np.array(words, np.int64)}
     data = "\n".join([*words, ""]).encode("utf-8", "surrogatepass")
     if data.count(b"\n") == len(words):
         data = data.replace(b"\n", _WORD_END)
@@ -109,8 +112,10 @@ def pack_words(words: Sequence[str]) -> Tensors:
     return {"words": np.frombuffer(data, np.uint8)}
 
 
-def unpack_words(tensors: Mapping[str, np.ndarray], limit: int | None = None) -> list[str]:
+def unpack_words(tensors: Mapping[str, np.ndarray], limit: int | None = None) -> list[Any]:
     """The words that `pack_words` packed, or the first `limit` of them."""
+    if tensors["words"].dtype == np.int64 and tensors["words"].ndim == 1:
+        return list(tensors["words"][:limit].tolist())
     data = tensors["words"].tobytes()
     if data and not data.endswith(_WORD_END):
         raise ValueError("the last word is cut short")

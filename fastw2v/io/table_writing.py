@@ -39,6 +39,11 @@ def _inert(value: Any, formula_start: re.Pattern[str]) -> Any:
     return formula_start.sub("'", printable(value)) if isinstance(value, str) else value
 
 
+def _is_text(value: Any) -> bool:
+    """Also a long id, of which a number's cell would keep only 15 digits."""
+    return isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15)
+
+
 def _write_workbook(path: StrPath, rows: Sequence[Sequence[Any]]) -> None:
     if len(rows) > MAX_XLSX_ROWS:
         raise ValueError(f"An xlsx sheet holds {MAX_XLSX_ROWS:,} rows at most. Save as .csv.")
@@ -53,5 +58,5 @@ def _write_workbook(path: StrPath, rows: Sequence[Sequence[Any]]) -> None:
         book = openpyxl.Workbook(write_only=True)
         sheet = book.create_sheet()
         for row in rows:
-            sheet.append([text_cell(value) if isinstance(value, str) else value for value in row])
+            sheet.append([text_cell(value) if _is_text(value) else value for value in row])
         book.save(file)

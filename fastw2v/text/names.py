@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from fastw2v._util.options import is_whole
 from fastw2v.io.delimited import split_rows
 from fastw2v.text.wordlists import Headings, read_entries
 
@@ -43,10 +44,11 @@ def read_names(source: Any, encoding: str | None = None) -> dict[str, list[str]]
     else:
         rows = map(_as_row, source)
     spellings: dict[str, dict[str, None]] = {}
-    for row in rows:
+    for given in rows:
+        row = [str(name) if is_whole(name) else name for name in given]
         for name in row:
             if not isinstance(name, str):
-                raise TypeError(f"Names must be strings, but one is {name!r:.80}. Remove it.")
+                raise TypeError(f"Names must be str or int, but one is {name!r:.80}. Remove it.")
         if cells := [" ".join(name.split()) for name in row if name.strip()]:
             spellings.setdefault(cells[0], {}).update(dict.fromkeys(cells))
     return {name: list(written)[1:] for name, written in spellings.items()}

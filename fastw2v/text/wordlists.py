@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fastw2v._util.options import is_whole
 from fastw2v.io import columns, delimited, tables
 
 _BUILT_IN = ("english", "chinese")
@@ -134,10 +135,10 @@ def _lines(source: Any, option: str, encoding: str | None, headings: Headings) -
                 + (", or 'english' or 'chinese'." if option == "stopwords" else ".")
             )
         return read_entries(source, encoding, headings)
-    lines = list(source)
+    lines = [str(line) if is_whole(line) else line for line in source]
     for line in lines:
         if not isinstance(line, str):
-            raise TypeError(f"{option} must hold strings, but one is {line!r:.80}. Remove it.")
+            raise TypeError(f"{option} must hold str or int, but one is {line!r:.80}. Remove it.")
     return lines
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from fastw2v._util.words import checksum
 from fastw2v.formats.native import read_native, write_native
 from fastw2v.io import container
 from fastw2v.training.vocabulary import Counted, Vocabulary
@@ -81,5 +82,4 @@ class Checkpoint:
 def _fingerprint(start: Vectors | None) -> int | None:
     if start is None:
         return None
-    words = zlib.crc32("\n".join(start.words).encode(errors="surrogatepass"))
-    return zlib.crc32(np.asarray(start.vectors).data, words)
+    return zlib.crc32(np.asarray(start.vectors).data, checksum(start.words))

@@ -1,14 +1,17 @@
 """Trained vectors, with all that is needed to train them further."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self, Unpack
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self, Unpack, overload
 
 import numpy as np
 
 from fastw2v._util.options import Table, spell_out_options
 from fastw2v.text.pipeline import Pipeline
+from fastw2v.vectors.prediction import log_chances
 from fastw2v.vectors.run_options import ContinueOptions, Epoch
+from fastw2v.vectors.scope import Floats, Limits, Ranking, Words
 from fastw2v.vectors.settings import SETTINGS, Settings, check_together, restore
+from fastw2v.vectors.terms import Integer, is_one
 from fastw2v.vectors.vectors import Vectors
 
 
@@ -113,6 +116,57 @@ class Model(TrainedVectors):
 
         self.__dict__ = train_from(self, corpus, threads, options).__dict__
         return self
+
+    @property
+    def output_vectors(self) -> Floats:
+        """The float32 output matrix: one row for each word, which scores it beside a context."""
+        if (outputs := self._fitting_weights().get("outputs")) is None:
+            raise ValueError(
+                "This model has no output rows for its vectors. Train with negative=5, or softmax."
+            )
+        return outputs
+
+    @overload
+    def predict(
+        self, context: str | Iterable[str], topn: int = 10, **limits: Unpack[Limits]
+    ) -> Ranking[str]: ...
+    @overload
+    def predict(
+        self, context: Integer | Iterable[Integer], topn: int = 10, **limits: Unpack[Limits]
+    ) -> Ranking[int]: ...
+    def predict(
+        self,
+        context: Any,
+        topn: int = 10,
+        *,
+        restrict_vocab: int | None = None,
+        among: Words = None,
+        exclude: Words = None,
+    ) -> Ranking[Any]:
+        """The words likeliest beside a context or basket, other than its own.
+
+        Parameters
+        ----------
+        context : word, or list of words
+            Those without a vector are left out, with a warning.
+        restrict_vocab, among, exclude
+            As for `most_similar`. They choose among the words, and change no probability.
+
+        Returns
+        -------
+        list of (word, float)
+            Words and probabilities, best first. Those of all other words add up to 1.
+        """
+        words = [context] if is_one(context) else self._known(context, "predict")
+        vectors, rows = zip(*map(self._look_up, words), strict=True)
+        asked = {row for row in rows if row >= 0}
+        weights, counts = self._fitting_weights(), self._known_counts()
+        scores = log_chances(np.array(vectors), weights, counts, self.settings)
+        if len(asked) < len(scores):
+            scores[list(asked)] = -np.inf
+        chances = np.exp(scores - scores.max())
+        scope = self._scope(restrict_vocab, among, exclude)
+        return scope.rank(scope.take(chances / chances.sum()), asked, topn)
 
     def to_gensim(self) -> Any:
         """A copy as gensim's plain ``Word2Vec``, which gensim can save, load and train further."""

@@ -324,7 +324,7 @@ class Vectors:
         return known
 
     @overload
-    def neighbors(
+    def neighbors(  # type: ignore[overload-overlap]
         self, words: Iterable[Terms[str]], topn: int = 10, **limits: Unpack[Limits]
     ) -> list[Ranking[str]]: ...
     @overload

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import orjson
 
 from fastw2v._util.limits import MAX_WORD_BYTES
+from fastw2v._util.words import are_integers
 from fastw2v.io.atomic import StrPath, atomic_compressed
 from fastw2v.vectors.search import row_blocks
 from fastw2v.vectors.vectors import Vectors
@@ -36,8 +38,10 @@ def _write(
             file.write(spell(words[block], np.asarray(matrix[block], "<f4")))
 
 
-def encode(words: Sequence[str]) -> list[bytes]:
+def encode(words: Sequence[Any]) -> list[bytes]:
     """The words as they stand in a file. One that would not be read back is a ValueError."""
+    if are_integers(words):
+        return [b"%d" % word for word in words]
     if _UNWRITABLE.search("".join(words)) or not all(words):
         word = next(word for word in words if not word or _UNWRITABLE.search(word))
         raise ValueError(
