@@ -11,8 +11,7 @@
 #endif
 
 /* fw_prefetch_far fills only the second cache, which can wait for more lines at once.
- * fw_keep_in_memory stops GCC from working out, and spilling, all that follows from an object's
- * fields for every branch of a loop. */
+ * fw_conceal hides a value, so that GCC does not work out, and spill, all that follows from it. */
 #if defined(__GNUC__) || defined(__clang__)
 #define FW_INLINE static inline __attribute__((always_inline))
 #define FW_NOINLINE static __attribute__((noinline))
@@ -24,7 +23,7 @@
 #define fw_prefetch(address) __builtin_prefetch((address), 0, 3)
 #define fw_prefetch_far(address) __builtin_prefetch((address), 0, 2)
 #define fw_prefetch_to_write(address) __builtin_prefetch((address), 1, 3)
-#define fw_keep_in_memory(address) __asm__ volatile("" : : "r"(address) : "memory")
+#define fw_conceal(value) __asm__ volatile("" : "+r"(value))
 #define fw_fetch_add(counter, amount) __atomic_fetch_add((counter), (amount), __ATOMIC_RELAXED)
 #else
 #include <intrin.h>
@@ -39,12 +38,13 @@
 #define fw_prefetch_far fw_prefetch
 #endif
 #define fw_prefetch_to_write fw_prefetch
-#define fw_keep_in_memory(address) (void)(address)
+#define fw_conceal(value) (void)(value)
 #define fw_fetch_add(counter, amount) _InterlockedExchangeAdd64((counter), (amount))
 #endif
 
 /* Floats in a cache line. */
 #define FW_LINE 16
+#define FW_LINE_BYTES 64
 
 #define FW_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FW_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -25,7 +25,7 @@ static int has_all(uint64_t bits, uint64_t wanted) { return (bits & wanted) == w
 /* The CPU must have the instructions, and the system must save the registers that they use. */
 static int add_x86_kernels(const fw_kernel **kernels) {
     const uint32_t fma_osxsave_avx = 1u << 12 | 1u << 27 | 1u << 28, avx2 = 1u << 5;
-    const uint32_t avx512_f_dq_vl = 1u << 16 | 1u << 17 | 1u << 31;
+    const uint32_t avx512_f_dq_bw_vl = 1u << 16 | 1u << 17 | 1u << 30 | 1u << 31, vnni = 1u << 11;
     const uint64_t ymm_state = 0x06, zmm_state = 0xE6;
     int top[4], basic[4], extended[4], count = 0;
     cpu_id(0, top);
@@ -33,8 +33,8 @@ static int add_x86_kernels(const fw_kernel **kernels) {
     if (top[0] < 7 || !has_all((uint32_t)basic[2], fma_osxsave_avx))
         return 0;
     cpu_id(7, extended);
-    if (has_all((uint32_t)extended[1], avx2 | avx512_f_dq_vl) &&
-        has_all(saved_registers(), zmm_state))
+    if (has_all((uint32_t)extended[1], avx2 | avx512_f_dq_bw_vl) &&
+        has_all((uint32_t)extended[2], vnni) && has_all(saved_registers(), zmm_state))
         kernels[count++] = &fw_kernel_avx512;
     if (has_all((uint32_t)extended[1], avx2) && has_all(saved_registers(), ymm_state))
         kernels[count++] = &fw_kernel_avx2;

@@ -10,8 +10,17 @@
 #include "count_jobs.h"
 #include "worker.h"
 
+/* Word2vec on rows of 16-bit numbers. The order of a row's numbers is the kernel's own. */
+typedef struct {
+    int (*train_word2vec)(fw_worker *worker, int64_t most_chunks);
+    void (*pack)(const fw_packing *job);
+    void (*unpack)(const fw_packing *job, int only_changes);
+} fw_short_kernel;
+
 typedef struct {
     const char *name;
+    const fw_short_kernel *short_rows; /* NULL where floats are as fast */
+    void (*fill_uniform)(float *numbers, int64_t count, uint64_t seed, float bound);
     int (*train_word2vec)(fw_worker *worker, int64_t most_chunks);
     double (*train_glove)(const fw_glove_job *job, fw_queue *queue);
     void (*multiply_sparse)(const fw_product_job *job);

@@ -3,14 +3,13 @@
 #define FW_HOT_ROWS_H
 
 #include "rows.h"
-#include "worker.h"
 
-FW_INLINE void merge_vector(float *shared, float *own, float *base, vec share, int count) {
-    vec change = v_sub(v_get(own, count), v_get(base, count));
-    vec merged = v_fma(change, share, v_get(shared, count));
-    v_put(shared, merged, count);
-    v_put(own, merged, count);
-    v_put(base, merged, count);
+FW_INLINE void merge_unit(char *shared, char *own, char *base, unit share, int count) {
+    const unit change = u_sub(u_get(own, count), u_get(base, count));
+    const unit merged = u_add(u_get(shared, count), u_weigh(change, share));
+    u_put(shared, merged, count);
+    u_put(own, merged, count);
+    u_put(base, merged, count);
 }
 
 /* A row that moved little between merges should get the sum of all workers' changes. A row that
@@ -20,17 +19,18 @@ static void merge_hot_rows(fw_worker *worker) {
     const fw_job *job = &worker->job;
     const int64_t merges = fw_fetch_add(job->merges, 1);
     const float others = (float)(merges - worker->merges_seen);
+    const int bytes = trained_bytes(job);
     for (int which = 0; which < FW_MATRICES; which++) {
         const fw_matrix *matrix = &job->matrices[which];
-        for (int32_t i = 0; i < matrix->hot_count; i++) {
-            float *shared = matrix->rows + (matrix->hot_first + i) * matrix->stride;
-            float *own = worker->hot[which] + i * worker->row_floats;
-            float *base = worker->hot_base[which] + i * worker->row_floats;
-            float settled = FW_MIN(1.0f, matrix->heat[i] * (float)worker->unmerged_rate);
-            vec share = v_set(1 / (1 + others * settled));
-            if (i + 4 < matrix->hot_count)
-                prefetch_row(shared + 4 * matrix->stride, job->width);
-            FOR_EACH_VECTOR(job->width, merge_vector(shared + d, own + d, base + d, share, count));
+        for (int64_t i = 0; i < matrix->hot_count; i++) {
+            char *shared = matrix->rows + (matrix->hot_first + i) * job->stride;
+            char *own = worker->hot[which] + i * worker->stride;
+            char *base = worker->hot_base[which] + i * worker->stride;
+            const float settled = FW_MIN(1.0f, matrix->heat[i] * (float)worker->unmerged_rate);
+            const unit share = u_weight(1 / (1 + others * settled));
+            if (i + 8 < matrix->hot_count)
+                prefetch_row(shared + 8 * job->stride, bytes, 1);
+            FOR_EACH_UNIT(bytes, merge_unit(shared + d, own + d, base + d, share, count));
         }
     }
     worker->merges_seen = merges + 1;

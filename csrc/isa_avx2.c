@@ -12,6 +12,7 @@
 #define FW_AVX2
 #define FW_KERNEL fw_kernel_avx2
 #define FW_KERNEL_NAME "avx2"
+#define FW_SHORT_KERNEL fw_short_kernel_avx2
 #include "kernel.h"
 
 #if defined(__clang__)

@@ -1,11 +1,10 @@
-/* The outputs of the coming centres, as one list of rows and signs: for each centre its Huffman
+/* The coming tiles, and their outputs as one list of rows and signs: for each centre its Huffman
  * path, itself and its negatives, or both. Training walks the list and prefetches from it, and need
  * not know which loss it serves. */
 #ifndef FW_PLAN_H
 #define FW_PLAN_H
 
 #include "rows.h"
-#include "worker.h"
 
 /* An output is first planned as a code, 2 * row + WRONG: a step of a path is one as it stands. */
 #define CODE_WRONG 1u
@@ -31,7 +30,7 @@ static void decode_outputs(fw_worker *worker, int count) {
     const fw_addresses words = fw_addresses_of(worker, FW_OUTPUTS);
     const fw_addresses nodes = fw_addresses_of(worker, FW_NODES);
     const uint32_t *restrict codes = worker->codes;
-    float **restrict outputs = worker->outputs;
+    char **restrict outputs = worker->outputs;
     float *restrict signs = worker->signs;
     const int has_words = worker->job.negative > 0, has_nodes = worker->job.path_starts != NULL;
     if (worker->job.skip_gram)
@@ -52,35 +51,37 @@ static void decode_outputs(fw_worker *worker, int count) {
     else
         DECODE_ROWS(codes[k] & CODE_WORD ? fw_row(words, row) : fw_row(nodes, row))
     for (int k = 0; k < TILE_LOOKAHEAD; k++) {
-        outputs[count + k] = worker->scratch.means;
-        prefetch_row(outputs[k], worker->job.width);
+        outputs[count + k] = worker->hidden;
+        prefetch_row(outputs[k], trained_bytes(&worker->job), 0);
     }
 }
 
+/* Fetching a random row costs more than training it, so each draw serves NOISE_USES tiles, while it
+ * is still in the cache. They lie apart: in overlapping windows it would meet the same words. */
 FW_NOINLINE void draw_noise(fw_worker *worker) {
     const fw_noise noise = worker->job.noise;
-    const uint64_t seed = worker->seed;
-    uint64_t *restrict bits = worker->bits;
-    uint32_t *restrict codes = worker->noise;
-    for (int k = 0; k < worker->job.negative; k++, codes += NOISE_TILES) {
-        const uint64_t drawn = worker->draws += NOISE_TILES;
-        for (int i = 0; i < NOISE_TILES; i++)
-            bits[i] = fw_random(seed, drawn + (uint64_t)i);
-        for (int i = 0; i < NOISE_TILES; i++)
-            codes[i] = CODE_WORD | 2 * fw_draw(noise, bits[i]) | CODE_WRONG;
+    const int fresh = NOISE_TILES / NOISE_USES * worker->job.negative, lag = worker->noise_lag;
+    const int kept = (NOISE_USES - 1) * lag;
+    const uint64_t seed = worker->seed, draws = worker->draws;
+    uint32_t *restrict drawn = worker->drawn, *restrict dealt = worker->noise;
+    memmove(drawn, drawn + fresh, (size_t)kept * sizeof *drawn);
+    for (int i = draws ? kept : 0; i < kept + fresh; i++)
+        drawn[i] =
+            CODE_WORD | 2 * fw_draw(noise, fw_random(seed, draws + (uint64_t)i)) | CODE_WRONG;
+    worker->draws += (uint64_t)fresh;
+    for (ptrdiff_t i = 0; i < fresh; i++) {
+        FW_UNROLL
+        for (ptrdiff_t use = 0; use < NOISE_USES; use++)
+            dealt[NOISE_USES * i + use] = drawn[i + use * lag];
     }
 }
 
-/* Writes the centre and its negatives, and up to 7 codes more.
- *
- * Fetching a random row costs more than training it, so each draw serves NOISE_USES tiles. They lie
- * NOISE_TILES apart: shared by overlapping windows, it would meet the same words again. */
-FW_INLINE int copy_samples(fw_worker *worker, int negative, uint32_t centre,
+/* Writes the centre and its negatives, and up to 7 codes more. */
+FW_INLINE int copy_samples(fw_worker *worker, int negative, uint32_t centre, int turn,
                            uint32_t *restrict codes) {
-    const uint32_t turn = worker->noise_turn++;
-    if (turn % (NOISE_TILES * NOISE_USES) == 0)
+    if (turn == 0)
         draw_noise(worker);
-    const uint32_t *restrict noise = worker->noise + turn % NOISE_TILES * (size_t)negative;
+    const uint32_t *restrict noise = worker->noise + (ptrdiff_t)turn * negative;
     const uint32_t right = codes[0] = CODE_WORD | 2 * centre;
     for (ptrdiff_t k = 0; k < negative; k += 8) {
         uint32_t block[8];
@@ -92,37 +93,119 @@ FW_INLINE int copy_samples(fw_worker *worker, int negative, uint32_t centre,
     return 1 + negative;
 }
 
-/* Plans from centre `first` until the list is full. Returns the centre after the last planned. */
-FW_NOINLINE int plan_outputs(fw_worker *worker, int first, int end) {
+/* All the scores of a batch of tiles are found before any row changes, so a row that it uses k
+ * times takes k steps from one score. That overshoots when k times the rate passes this. Keeping
+ * below it is the one rule that makes training stable: it sizes both tiles and batches. */
+#define MOST_SUMMED_RATE 0.5
+
+typedef struct {
+    int load;    /* of a batch: its hidden rows and repeated inputs */
+    int outputs; /* of a tile */
+} step_limits;
+
+FW_INLINE step_limits limits_at(const fw_job *job, double rate) {
+    const double steps = MOST_SUMMED_RATE / fmax(rate, 1e-4);
+    /* The commonest negative may stand in a tile many times, and takes each input's step each. */
+    const double copies = fmax(1, job->negative * job->top_noise_share);
+    const double outputs = copies > steps ? steps / job->top_noise_share : TILE_OUTPUTS;
+    return (step_limits){(int)fmax(1, steps / copies),
+                         job->softmax ? job->vocabulary
+                                      : (int)fmax(1, fmin(outputs, TILE_OUTPUTS))};
+}
+
+/* Lists the inputs from place `first` on, without the centre, and up to 8 more. */
+FW_INLINE void list_inputs(char **restrict list, char *const *restrict inputs, int first, int count,
+                           int centre) {
+    for (ptrdiff_t k = 0; k < count; k += 8)
+        memcpy(list + k, inputs + first + k + (first > centre), 8 * sizeof *list);
+    for (ptrdiff_t k = centre - first; k >= 0 && k < count; k += 8)
+        memcpy(list + k, inputs + first + k + 1, 8 * sizeof *list);
+}
+
+/* What few jobs need for each listed input: its weight in a mean, and a factor on its change. */
+static void list_shares(fw_worker *worker, int listed, int first, int count, int centre) {
+    const fw_job *job = &worker->job;
+    const int is_sum = !job->skip_gram && !job->cbow_mean;
+    float *weights = worker->tile_weights + listed, total = 0;
+    for (int k = 0; k < count; k++) {
+        const int place = first + k + (first + k >= centre);
+        const float lock = job->locks ? job->locks[worker->rows[place]] : 1;
+        worker->tile_factors[listed + k] = is_sum ? lock / (float)count : lock;
+        total += weights[k] = job->ngram_starts ? worker->weights[place] : 1;
+    }
+    for (int k = 0; k < count; k++)
+        weights[k] *= (is_sum ? (float)count : 1) / total;
+}
+
+FW_INLINE int has_shares(const fw_job *job) {
+    return job->locks || (!job->skip_gram && (!job->cbow_mean || job->ngram_starts));
+}
+
+/* Plans from the worker's next centre until the list is full. Returns the number of tiles. */
+FW_NOINLINE int plan_tiles(fw_worker *worker, step_limits most) {
     const fw_job job = worker->job;
-    const int32_t *rows = worker->rows;
-    if (job.path_starts && first == job.window)
-        for (int t = first; t < end; t++) {
-            const int64_t start = job.path_starts[rows[t]], steps = job.path_starts[job.vocabulary];
+    const int32_t *rows = worker->rows, *repeats = worker->repeats;
+    const int end = worker->end_of_centres;
+    int t = worker->next_centre, done = worker->inputs_planned, turn = worker->noise_turn;
+    if (job.path_starts && t == job.reach)
+        for (int at = t; at < end; at++) {
+            const int64_t start = job.path_starts[rows[at]],
+                          steps = job.path_starts[job.vocabulary];
             for (int k = 0; k <= COPY_BLOCK; k += FW_LINE)
                 fw_prefetch_far(job.path_steps + FW_MIN(start + k, steps));
         }
 
-    int planned = 0, t = first;
-    for (; t < end && planned < PLAN_OUTPUTS; t++) {
-        /* A wide skip-gram window takes several tiles. Each gets its own negatives: shared by more
-         * pairs than one tile holds, they give worse vectors. */
-        const int size = worker->before[t] + worker->after[t];
-        const int per_tile = job.skip_gram ? worker->tile_inputs[t] : size;
-        int count = 0;
-        for (int left = size; left > 0; left -= per_tile, planned += count) {
-            uint32_t *codes = worker->codes + planned;
-            count = job.path_starts ? copy_path(&job, rows[t], codes) : 0;
-            if (job.negative)
-                count += copy_samples(worker, job.negative, (uint32_t)rows[t], codes + count);
+    fw_window *window = worker->windows;
+    int64_t predictions = 0, cells = 0;
+    int planned = 0, listed = 0;
+    while (t < end && FW_MAX(planned, listed) < PLAN_ROWS) {
+        const int before = worker->before[t], size = before + worker->after[t];
+        const int repeated = repeats[t - before + size + 1] - repeats[t - before];
+        int inputs = size - done, load = job.cbow_mean ? 1 + repeated : size;
+        if (job.skip_gram) {
+            const int widest =
+                FW_MIN(TILE_INPUTS, repeated * 2 > size ? FW_MAX(1, most.load / 2) : most.load);
+            if (inputs > widest) { /* Even parts, in whole pairs where the limit allows. */
+                const int parts = (inputs + widest - 1) / widest;
+                inputs =
+                    FW_MIN(widest > 1 ? widest & ~1 : 1, ((inputs + parts - 1) / parts + 1) & ~1);
+            }
+            load = inputs + FW_MIN(inputs, repeated);
         }
-        worker->output_counts[t] = count;
+        if (inputs) {
+            /* Each part of a window gets negatives of its own. */
+            uint32_t *codes = worker->codes + planned;
+            int count = job.path_starts ? copy_path(&job, rows[t], codes) : 0;
+            if (job.negative) {
+                count += copy_samples(worker, job.negative, (uint32_t)rows[t], turn, codes + count);
+                turn = (turn + 1) & (NOISE_TILES - 1);
+            }
+            planned += job.softmax ? 1 : count;
+            count = job.softmax ? job.vocabulary : count;
+            const int hidden = job.skip_gram ? inputs : 1;
+            predictions += count ? hidden : 0;
+            cells += (int64_t)hidden * count;
+            for (; count > 0; count -= window++->outputs)
+                *window = (fw_window){t, listed, inputs, FW_MIN(count, most.outputs), load};
+            list_inputs(worker->tile_inputs + listed, worker->inputs, t - before + done, inputs, t);
+            if (has_shares(&job))
+                list_shares(worker, listed, t - before + done, inputs, t);
+            listed += inputs;
+        }
+        done += inputs;
+        if (done == size)
+            t++, done = 0;
     }
-    decode_outputs(worker, planned);
-    return t;
+    worker->tile_inputs[listed] = worker->hidden;
+    worker->next_centre = t, worker->inputs_planned = done, worker->noise_turn = turn;
+    worker->totals.predictions += predictions;
+    worker->totals.cells += cells;
+    if (!job.softmax)
+        decode_outputs(worker, planned);
+    return (int)(window - worker->windows);
 }
 
-/* Exact softmax has one plan for all centres: every word. */
+/* Exact softmax has one list of outputs for all tiles: every word. */
 static void plan_all_outputs(fw_worker *worker) {
     const fw_addresses addresses = fw_addresses_of(worker, FW_OUTPUTS);
     const uint32_t words = (uint32_t)worker->job.vocabulary;

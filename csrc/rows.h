@@ -1,41 +1,29 @@
-/* Loops over a row of any width, in shapes that the compiler knows, and its prefetching. */
+/* Loops over a row of any length, in shapes that the compiler knows, and its prefetching. */
 #ifndef FW_ROWS_H
 #define FW_ROWS_H
 
-#include "simd.h"
+#ifdef FW_SHORT_ROWS
+#include "short_rows.h"
+#else
+#include "float_rows.h"
+#endif
 
-/* Runs the statement for each vector of a row, with its offset in `d` and its floats in `count`.
- * The tail comes first. */
-#define FOR_EACH_VECTOR(width, ...)                                                                \
-    do {                                                                                           \
-        const int tail = (int)((width) & (LANES - 1));                                             \
-        const ptrdiff_t whole = (width) - tail;                                                    \
-        ptrdiff_t d = whole;                                                                       \
-        if (tail == HALF) {                                                                        \
-            const int count = HALF;                                                                \
-            __VA_ARGS__;                                                                           \
-        } else if (tail) {                                                                         \
-            const int count = tail;                                                                \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
-        d = 0;                                                                                     \
-        for (const int count = LANES; d < whole; d += count) {                                     \
-            __VA_ARGS__;                                                                           \
-        }                                                                                          \
-    } while (0)
+/* Runs the statement for each unit of a row, with its offset in `d` and its bytes in `count`. */
+#define FOR_EACH_UNIT(bytes, ...) FOR_EACH_STRIP(bytes, 1, FOR_STRIP_UNITS(__VA_ARGS__))
 
-/* Runs the statement with `name` a constant equal to `value`, which is from 1 to `most` <= 8. */
+/* Runs the statement with `name` a constant equal to `value`, which is from 1 to `most` <= 16. */
 #define WITH_CONSTANT(name, value, most, ...)                                                      \
     switch (value) {                                                                               \
-        CONSTANT_CASE(name, 1, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 2, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 3, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 4, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 5, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 6, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 7, most, __VA_ARGS__)                                                  \
-        CONSTANT_CASE(name, 8, most, __VA_ARGS__)                                                  \
+        FOUR_CASES(name, 0, most, __VA_ARGS__)                                                     \
+        FOUR_CASES(name, 4, most, __VA_ARGS__)                                                     \
+        FOUR_CASES(name, 8, most, __VA_ARGS__)                                                     \
+        FOUR_CASES(name, 12, most, __VA_ARGS__)                                                    \
     }
+#define FOUR_CASES(name, base, most, ...)                                                          \
+    CONSTANT_CASE(name, base + 1, most, __VA_ARGS__)                                               \
+    CONSTANT_CASE(name, base + 2, most, __VA_ARGS__)                                               \
+    CONSTANT_CASE(name, base + 3, most, __VA_ARGS__)                                               \
+    CONSTANT_CASE(name, base + 4, most, __VA_ARGS__)
 #define CONSTANT_CASE(name, number, most, ...)                                                     \
     case number:                                                                                   \
         if (number <= (most)) {                                                                    \
@@ -44,61 +32,54 @@
         }                                                                                          \
         break;
 
-/* Like FOR_EACH_VECTOR, but for strips of a constant number of `vectors`, `most` at a time. The
- * last vector of a strip has `last` floats. */
-#define FOR_EACH_STRIP(width, most, ...)                                                           \
+/* Runs the statement for each strip of a row: a constant number of `units` from offset `d`, `most`
+ * at a time. The last unit of a strip has `last` bytes. */
+#define FOR_EACH_STRIP(bytes, most, ...)                                                           \
     do {                                                                                           \
-        const int tail = (int)((width) & (LANES - 1));                                             \
+        const int tail = (int)((bytes) & (UNIT_BYTES - 1));                                        \
         ptrdiff_t d = 0;                                                                           \
-        for (const int vectors = (most), last = LANES; d + vectors * LANES <= (width);             \
-             d += vectors * LANES) {                                                               \
+        for (const int units = (most), last = UNIT_BYTES; d + units * UNIT_BYTES <= (bytes);       \
+             d += units * UNIT_BYTES) {                                                            \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
-        const int left = (int)((size_t)((width) - d) / LANES);                                     \
-        if (tail == HALF) {                                                                        \
-            const int last = HALF;                                                                 \
-            WITH_CONSTANT(vectors, left + 1, most, __VA_ARGS__)                                    \
+        const int left = (int)((size_t)((bytes) - d) / UNIT_BYTES);                                \
+        if (PACK == 2 && tail) {                                                                   \
+            const int last = UNIT_BYTES / 2;                                                       \
+            WITH_CONSTANT(units, left + 1, most, __VA_ARGS__)                                      \
             break;                                                                                 \
         }                                                                                          \
         {                                                                                          \
-            const int last = LANES;                                                                \
-            WITH_CONSTANT(vectors, left, (most) - 1, __VA_ARGS__)                                  \
+            const int last = UNIT_BYTES;                                                           \
+            WITH_CONSTANT(units, left, (most) - 1, __VA_ARGS__)                                    \
         }                                                                                          \
         if (tail) {                                                                                \
-            const int vectors = 1, last = tail;                                                    \
-            d = (width) - tail;                                                                    \
+            const int units = 1, last = tail;                                                      \
+            d = (bytes) - tail;                                                                    \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
     } while (0)
 
-/* Runs the statement for each vector `v` of a strip, with its floats in `count`. */
-#define FOR_STRIP_VECTORS(...)                                                                     \
+/* Runs the statement for each unit `u` of a strip, with its bytes in `count`. */
+#define FOR_STRIP_UNITS(...)                                                                       \
     FW_UNROLL                                                                                      \
-    for (int v = 0; v < vectors; v++) {                                                            \
-        const int count = v == vectors - 1 ? last : LANES;                                         \
+    for (int u = 0; u < units; u++) {                                                              \
+        const int count = u == units - 1 ? last : UNIT_BYTES;                                      \
         __VA_ARGS__;                                                                               \
     }
 
-/* row + d, hidden from GCC, which would else keep d + k in a register for each vector k. */
-FW_INLINE float *strip_at(float *row, ptrdiff_t d) {
+enum { LONGEST_STRIP = 8 };
+
+/* row + d, hidden from GCC, which would else keep d + k in a register for each unit k. */
+FW_INLINE char *strip_at(char *row, ptrdiff_t d) {
     row += d;
-#ifdef __GNUC__
-    __asm__("" : "+r"(row));
-#endif
+    fw_conceal(row);
     return row;
 }
 
-FW_INLINE void prefetch_row(const float *row, int width) {
-    for (int d = 0; d < width; d += FW_LINE)
-        fw_prefetch_far(row + d);
-    fw_prefetch_far(row + width - 1);
-}
-
-/* Takes the row from any core that has it, which the first write would else wait for. */
-FW_INLINE void claim_row(const float *row, int width) {
-    for (int d = 0; d < width; d += FW_LINE)
-        fw_prefetch_to_write(row + d);
-    fw_prefetch_to_write(row + width - 1);
+/* `to_write` takes the row from any core that has it, which the first write would else wait for. */
+FW_INLINE void prefetch_row(const char *row, int bytes, const int to_write) {
+    for (int d = 0; d < bytes; d += FW_LINE_BYTES)
+        to_write ? fw_prefetch_to_write(row + d) : fw_prefetch_far(row + d);
 }
 
 #endif

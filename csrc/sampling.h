@@ -12,6 +12,14 @@ FW_INLINE uint64_t fw_random(uint64_t seed, uint64_t counter) {
     return z ^ (z >> 31);
 }
 
+/* The same idea in 32 bits, which are several times cheaper in vectors. */
+FW_INLINE uint32_t fw_random32(uint64_t seed, uint32_t counter) {
+    uint32_t z = (uint32_t)seed + counter * 0x9E3779B9u;
+    z = (z ^ (z >> 16)) * 0x85EBCA6Bu + (uint32_t)(seed >> 32);
+    z = (z ^ (z >> 13)) * 0xC2B2AE35u;
+    return z ^ (z >> 16);
+}
+
 /* Uniform on 0..bound-1, from the high half of `bits`. */
 FW_INLINE uint32_t fw_below(uint64_t bits, uint32_t bound) {
     return (uint32_t)(((bits >> 32) * bound) >> 32);

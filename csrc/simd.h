@@ -1,7 +1,7 @@
 /* The vector operations that the kernels use. An isa_*.c stub picks the instruction set.
  *
  * Each set gives `vec`, LANES, REGISTERS, lane-wise arithmetic, and:
- *   v_load_part, v_store_part  touch only the first `count` < LANES floats; the rest load as zero
+ *   v_load_part, v_store_part  touch only the first `count` floats; the rest load as zero
  *   v_exponent, v_mantissa     e and m, where a positive lane is m * 2^e and 1 <= m < 2
  *   v_fold(a, b)               a0+a1, a2+a3, b0+b1, b2+b3 in each group of four lanes
  *   v_gather_quads(q)          lane 4i + j gets the sum of lane j over the groups of q[i] */
@@ -70,7 +70,7 @@ FW_INLINE vec v_load_part(const float *p, int count) {
     __m256i lane = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     return _mm256_maskload_ps(p, _mm256_cmpgt_epi32(_mm256_set1_epi32(count), lane));
 }
-/* In pieces, because the masked store is microcoded on AMD. */
+/* In pieces, because the masked store is microcoded on AMD. `count` is below LANES. */
 FW_INLINE void v_store_part(float *p, vec a, int count) {
     __m128 rest = _mm256_castps256_ps128(a);
     if (count & 4) {
@@ -152,7 +152,7 @@ FW_INLINE vec v_fold(vec a, vec b) {
 
 FW_INLINE vec v_gather_quads(const vec *q) { return q[0]; }
 FW_INLINE vec v_load_part(const float *p, int count) {
-    float lanes[LANES] = {p[0], count > 1 ? p[1] : 0, count > 2 ? p[2] : 0, 0};
+    float lanes[LANES] = {p[0], count > 1 ? p[1] : 0, count > 2 ? p[2] : 0, count > 3 ? p[3] : 0};
     return v_load(lanes);
 }
 FW_INLINE void v_store_part(float *p, vec a, int count) {
@@ -171,39 +171,13 @@ FW_INLINE void v_store_part(float *p, vec a, int count) {
 #define V_KEEP(value) (void)(value)
 #endif
 
-/* Operations on `count` floats, for loop bodies that serve both whole vectors and a tail. A load
- * and a product leave zeros in the lanes past `count`; a sum leaves anything. A tail of HALF floats
- * takes the narrower instructions, of which some CPUs do twice as many: 100 dimensions are 6.5
- * vectors, not 7. */
-#ifdef FW_AVX512
-enum { HALF = LANES / 2 };
-#define LOW _mm512_castps512_ps256
-#define HALF_OR(widen, narrow, wide) (count == HALF ? _mm512_##widen##ps256_ps512(narrow) : (wide))
-#else
-enum { HALF = LANES };
-#define HALF_OR(widen, narrow, wide) ((void)count, (wide))
-#endif
+/* For loop bodies that serve both whole vectors and a tail. */
 FW_INLINE vec v_get(const float *p, int count) {
-    return HALF_OR(zext, _mm256_loadu_ps(p), count == LANES ? v_load(p) : v_load_part(p, count));
+    return count == LANES ? v_load(p) : v_load_part(p, count);
 }
-FW_INLINE vec v_mul_part(vec a, vec b, int count) {
-    return HALF_OR(zext, _mm256_mul_ps(LOW(a), LOW(b)), v_mul(a, b));
-}
-FW_INLINE vec v_add_part(vec a, vec b, int count) {
-    return HALF_OR(cast, _mm256_add_ps(LOW(a), LOW(b)), v_add(a, b));
-}
-FW_INLINE vec v_fma_part(vec a, vec b, vec c, int count) {
-    return HALF_OR(cast, _mm256_fmadd_ps(LOW(a), LOW(b), LOW(c)), v_fma(a, b, c));
-}
+
 FW_INLINE void v_put(float *p, vec a, int count) {
-    if (count == LANES)
-        v_store(p, a);
-#ifdef FW_AVX512
-    else if (count == HALF)
-        _mm256_storeu_ps(p, LOW(a));
-#endif
-    else
-        v_store_part(p, a, count);
+    count == LANES ? v_store(p, a) : v_store_part(p, a, count);
 }
 
 /* Lane i gets the sum of the lanes of a[i]. */

@@ -36,6 +36,8 @@ FW_INLINE float normalise_scores(float *cells, int words, const int depth, int r
     for (int k = depth; k < LANES; k++)
         totals[k] = totals[k - depth];
 
+    for (int k = 1; rows < depth && k < LANES; k += 2)
+        totals[k] = INFINITY; /* The row that fills up a pair takes no steps. */
     const vec scale = v_div(v_set(-rate), v_load(totals));
     for (float *p = cells; p < end; p += LANES)
         v_store(p, v_mul(v_load(p), scale));
@@ -46,12 +48,12 @@ FW_INLINE float normalise_scores(float *cells, int words, const int depth, int r
     return loss;
 }
 
-/* Turns the cells' scores into steps, and gives the loss. */
-FW_INLINE double softmax_tile(const tile *t, const int depth, int answer, float rate) {
+/* Turns the cells' scores into steps, and gives the loss. Only for rows of floats. */
+FW_INLINE double softmax_tile(const tile *t, int m, const int depth, int answer, float rate) {
     double loss = 0;
-    for (int i = 0; i < t->m; i += depth)
+    for (int i = 0; i < m; i += depth)
         loss += normalise_scores(t->cells + i / depth * pitch_of(t->n, depth), t->n, depth,
-                                 FW_MIN(t->m - i, depth), answer, rate);
+                                 FW_MIN(m - i, depth), answer, rate);
     return loss;
 }
 

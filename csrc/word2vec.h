@@ -1,153 +1,137 @@
-/* Skip-gram and CBOW: which rows go into the tile. */
+/* Skip-gram and CBOW: from chunks to batches of tiles. */
 #ifndef FW_WORD2VEC_H
 #define FW_WORD2VEC_H
 
 #include "chunk.h"
 #include "hot_rows.h"
+#include "logistic.h"
 #include "plan.h"
 #include "softmax.h"
+#include "subwords.h"
 
-/* The floats of a row that are trained: the padding too, where that saves a masked tail. */
-FW_INLINE int trained_width(const fw_job *job) {
-    return FW_MIN(job->padded_width, (job->width + HALF - 1) / HALF * HALF);
-}
+/* Each phase is a function of its own, which keeps the compiler's use of the registers simple. */
+FW_NOINLINE void score_pairs(const tile *t) { score_tile(t, 2); }
+FW_NOINLINE void score_mean(const tile *t) { score_tile(t, 1); }
+FW_NOINLINE void update_pairs(const tile *t, fw_worker *w) { update_tile(t, 2, next_rounding(w)); }
+FW_NOINLINE void update_mean(const tile *t, fw_worker *w) { update_tile(t, 1, next_rounding(w)); }
 
-/* Copies the inputs around centre `at`, and their factors if they have any. Returns how many. */
-FW_INLINE int gather_window(const fw_worker *worker, int at, float **window, float *factors) {
+/* A tile's step is one long chain of latencies, so a few go through each phase together: as many
+ * as the limit on steps allows, and as leave their rows in the first cache. */
+FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double rate, double slope,
+                           const int depth) {
+    enum { CACHED_BYTES = 12000, PAIR_BATCH = 2 };
     const fw_job *job = &worker->job;
-    const int before = worker->before[at], after = worker->after[at];
-    const int widest = job->window;
-    float *const *centre = worker->inputs + at;
-    /* Whole windows, whatever the radius: a loop of fixed length is predicted. */
-    for (int i = 0; i < widest; i += 8)
-        memcpy(window + i, centre - before + i, 8 * sizeof *window);
-    for (int i = 0; i < widest; i += 8)
-        memcpy(window + before + i, centre + 1 + i, 8 * sizeof *window);
-    for (int i = 0; factors && i < before + after; i++) {
-        const float share = job->skip_gram || job->cbow_mean ? 1 : 1.0f / (float)(before + after);
-        const int32_t row = worker->rows[at - before + i + (i >= before)];
-        factors[i] = job->locks ? share * job->locks[row] : share;
-    }
-    return before + after;
-}
-
-/* Each context word predicts the centre; they share its outputs, negatives included. Trains the
- * planned centres first..end-1, the rate changing by `slope` at each. */
-FW_NOINLINE void train_skip_gram(fw_worker *worker, int first, int end, double rate, double slope) {
-    const fw_job *job = &worker->job;
-    const fw_scratch scratch = worker->scratch;
-    float *factors = job->locks ? scratch.factors : NULL;
-    const int width = trained_width(job);
+    const int is_softmax = PACK == 1 && job->softmax, bytes = trained_bytes(job);
+    const int most_tiles = is_softmax ? 1 : depth == 1 ? BATCH_TILES : PAIR_BATCH;
+    const int most_outputs = CACHED_BYTES / bytes, is_shared_out = has_shares(job);
+    const float score_scale = 1 / (job->scale * job->scale);
+    const fw_window *window = worker->windows, *const end = window + count;
+    char *const *coming_inputs = worker->inputs + job->reach + INPUT_LOOKAHEAD;
     loss_product loss = {v_set(1), v_set(0)};
-    const float *signs = worker->signs;
-    tile t = {.outputs = worker->outputs, .cells = scratch.cells, .width = width};
-    fw_keep_in_memory(&t);
+    tile tiles[BATCH_TILES];
+    for (int k = 0; k < BATCH_TILES; k++)
+        tiles[k] = (tile){
+            .mean = worker->hidden + k * worker->stride, .cells = worker->cells, .bytes = bytes};
 
-    for (int at = first; at < end && !job->queue->stopped; at++, rate += slope) {
-        const int n = t.n = job->softmax ? job->vocabulary : worker->output_counts[at];
-        claim_row(worker->inputs[at + job->window + INPUT_LOOKAHEAD], width);
-        const int size = n ? gather_window(worker, at, scratch.window, factors) : 0;
-        for (int done = 0; done < size; done += t.m) {
-            t.m = FW_MIN(size - done, worker->tile_inputs[at]);
-            t.inputs = t.targets = scratch.window + done;
-            t.factors = factors ? factors + done : NULL;
-            score_tile(&t, 2);
-            if (job->softmax)
-                worker->totals.loss += softmax_tile(&t, 2, worker->rows[at], (float)rate);
-            else
-                logistic_tile(t.cells, signs, t.m, t.n, 2, (float)rate, &loss);
-            update_tile(&t, 2);
-            if (!job->softmax) {
-                t.outputs += t.n;
-                signs += 2 * t.n;
-            }
+    for (ptrdiff_t planned = 0; window < end && !job->queue->stopped;) {
+        const float rate_here = (float)(rate + slope * window->centre);
+        const ptrdiff_t start = planned;
+        ptrdiff_t cells = 0;
+        tile *t = tiles;
+        for (int load = window->load;;) {
+            t->inputs = worker->tile_inputs + window->first_input;
+            t->outputs = worker->outputs + planned;
+            t->input_count = window->inputs;
+            t->n = window->outputs;
+            t->first_cell = cells;
+            if (PACK == 1 && is_shared_out)
+                t->factors = worker->tile_factors + window->first_input;
+            prefetch_row(coming_inputs[window->centre], bytes, 1);
+            if (depth == 1)
+                find_mean(t, is_shared_out ? worker->tile_weights + window->first_input : NULL,
+                          1 / (float)t->input_count);
+            (depth == 1 ? score_mean : score_pairs)(t);
+            cells += depth == 1 ? t->n : (t->input_count + 1) / 2 * pitch_of(t->n, depth);
+            planned += is_softmax ? 0 : t->n;
+            t++, window++;
+            if (t == tiles + most_tiles || window == end || (load += window->load) > most_load ||
+                planned - start + window->outputs > most_outputs)
+                break;
         }
-        worker->totals.predictions += size;
-        worker->totals.cells += (int64_t)size * n;
+        const tile *const taken = t;
+        const rounding by = next_rounding(worker);
+        if (is_softmax)
+            worker->totals.loss += softmax_tile(tiles, depth == 1 ? 1 : tiles->input_count, depth,
+                                                worker->rows[window[-1].centre], rate_here);
+        else if (depth == 1)
+            logistic_tile(worker->cells, worker->signs + start, 1, (int)cells, 1, score_scale,
+                          rate_here, by, &loss);
+        else
+            for (t = tiles; t < taken; t++)
+                logistic_tile(t->cells + t->first_cell,
+                              worker->signs + 2 * (t->outputs - worker->outputs), t->input_count,
+                              t->n, 2, score_scale, rate_here, by, &loss);
+        for (t = tiles; t < taken; t++)
+            (depth == 1 ? update_mean : update_pairs)(t, worker);
     }
     worker->totals.loss += loss_of(loss);
 }
 
-FW_INLINE void sum_strip(const tile *t, float scale, ptrdiff_t d, const int vectors, int last) {
-    vec sums[LONGEST_STRIP];
-    float *const *row = t->targets, *const *end = row + t->target_count;
-    const float *input = strip_at(*row, d);
-    FOR_STRIP_VECTORS(sums[v] = v_get(input + v * LANES, count))
-    while (++row < end) {
-        input = strip_at(*row, d);
-        FOR_STRIP_VECTORS(sums[v] = v_add_part(sums[v], v_get(input + v * LANES, count), count))
-    }
-    float *sum = strip_at(t->inputs[0], d);
-    FOR_STRIP_VECTORS(v_put(sum + v * LANES, v_mul_part(sums[v], v_set(scale), count), count))
-}
-
-/* A small step is one long chain of latencies, so a few centres go through each phase together: as
- * many as leave their outputs in the first cache. A summed context's steps are too large for it. */
-FW_INLINE int centres_together(const fw_job *job) {
-    enum { CACHED_FLOATS = 2560 };
-    const int outputs = 1 + job->negative + job->longest_path;
-    if (job->softmax || !job->cbow_mean)
-        return 1;
-    return FW_MAX(1, FW_MIN(CBOW_CENTRES, CACHED_FLOATS / outputs / job->width));
+/* Each context word predicts the centre; they share its outputs, negatives included. */
+FW_NOINLINE void train_skip_gram(fw_worker *worker, int count, int load, double rate,
+                                 double slope) {
+    train_tiles(worker, count, load, rate, slope, 2);
 }
 
 /* The context's mean predicts the centre, and each word gets the whole change. Without cbow_mean
  * their sum predicts it, and they share the change. */
-FW_NOINLINE void train_cbow(fw_worker *worker, int first, int end, double rate, double slope) {
-    const fw_job *job = &worker->job;
-    const fw_scratch scratch = worker->scratch;
-    const int width = trained_width(job), most = centres_together(job);
-    const int has_factors = job->locks || !job->cbow_mean;
-    loss_product loss = {v_set(1), v_set(0)};
-    int planned = 0;
-    tile tiles[CBOW_CENTRES];
-    float *means[CBOW_CENTRES];
-    for (int k = 0; k < CBOW_CENTRES; k++) {
-        means[k] = scratch.means + k * worker->row_floats;
-        tiles[k] = (tile){.inputs = means + k,
-                          .targets = scratch.window + k * scratch.window_size,
-                          .m = 1,
-                          .width = width};
-        tiles[k].factors = has_factors ? scratch.factors + k * scratch.window_size : NULL;
-    }
-    fw_keep_in_memory(tiles);
-
-    for (int at = first; at < end && !job->queue->stopped;) {
-        const float rate_here = (float)(rate + slope * (at - first));
-        int taken = 0, cells = 0;
-        for (int repeats = 0; taken < most && at < end && !repeats; at++) {
-            tile *t = &tiles[taken];
-            claim_row(worker->inputs[at + job->window + INPUT_LOOKAHEAD], width);
-            t->n = job->softmax ? job->vocabulary : worker->output_counts[at];
-            t->target_count = gather_window(worker, at, t->targets, t->factors);
-            if (t->target_count == 0 || t->n == 0)
-                continue;
-            t->outputs = worker->outputs + planned + cells;
-            t->cells = scratch.cells + cells;
-            const float scale = job->cbow_mean ? 1.0f / (float)t->target_count : 1;
-            FOR_EACH_STRIP(t->width, LONGEST_STRIP, sum_strip(t, scale, d, vectors, last));
-            score_tile(t, 1);
-            if (job->softmax)
-                worker->totals.loss += softmax_tile(t, 1, worker->rows[at], rate_here);
-            cells += t->n;
-            taken++;
-            repeats = worker->tile_inputs[at] < TILE_INPUTS;
-        }
-        if (!job->softmax) {
-            logistic_tile(scratch.cells, worker->signs + planned, 1, cells, 1, rate_here, &loss);
-            planned += cells;
-        }
-        for (int k = 0; k < taken; k++)
-            update_tile(&tiles[k], 1);
-        worker->totals.predictions += taken;
-        worker->totals.cells += cells;
-    }
-    worker->totals.loss += loss_of(loss);
+FW_NOINLINE void train_cbow(fw_worker *worker, int count, int load, double rate, double slope) {
+    train_tiles(worker, count, load, rate, slope, 1);
 }
 
-/* Trains chunks until the queue is empty or `most` are done. Returns whether any may be left. */
+/* A row needs very many steps to get from FW_CROWDED to its limit, so a sample will catch it. */
+static void watch_growth(fw_worker *worker, int tiles) {
+    enum { EVERY = 16 };
+    const int bytes = trained_bytes(&worker->job);
+    char *const *outputs = worker->outputs;
+    int crowded = 0;
+    for (int i = 0; i < tiles; outputs += worker->windows[i++].outputs) {
+        const fw_window *window = &worker->windows[i];
+        if (i % EVERY)
+            continue;
+        crowded |= is_crowded(worker->inputs[window->centre], bytes);
+        for (int j = 0; j < window->outputs; j++)
+            crowded |= is_crowded(outputs[j], bytes);
+    }
+    if (crowded)
+        *worker->job.crowded = 1;
+}
+
+static void train_chunk(fw_worker *worker, int64_t chunk, double rate, double rate_change) {
+    const fw_job *job = &worker->job;
+    read_chunk(worker, chunk);
+    (job->ngram_starts ? compose_inputs : find_inputs)(worker);
+    const int centres = worker->end_of_centres - job->reach;
+    const double slope = rate_change / FW_MAX(centres, 1);
+    const step_limits most = limits_at(job, fmax(rate, rate + rate_change));
+    worker->next_centre = job->reach;
+    while (worker->next_centre < worker->end_of_centres && !job->queue->stopped) {
+        const int tiles = plan_tiles(worker, most);
+        (job->skip_gram ? train_skip_gram : train_cbow)(worker, tiles, most.load,
+                                                        rate - slope * job->reach, slope);
+        if (PACK > 1)
+            watch_growth(worker, tiles);
+    }
+    if (job->ngram_starts)
+        hand_out_changes(worker);
+    worker->unmerged_rate += rate * centres;
+    worker->unmerged_positions += centres;
+}
+
+/* Trains chunks until none can be drawn or `most` are done. Returns whether it should go on. */
 static int train_word2vec(fw_worker *worker, int64_t most) {
     const fw_job *job = &worker->job;
+    const double per_turn = (job->last_rate - job->first_rate) / (double)job->queue->length;
     if (job->softmax)
         plan_all_outputs(worker);
     for (; most > 0; most--) {
@@ -156,21 +140,11 @@ static int train_word2vec(fw_worker *worker, int64_t most) {
             merge_hot_rows(worker);
             return 0;
         }
-        worker->next_turn = fw_next_turn(job->queue);
+        worker->next_turn = *job->crowded ? -1 : fw_next_turn(job->queue);
         if (worker->next_turn >= 0)
             prefetch_chunk(job, job->queue->order[worker->next_turn]);
-        const double per_turn = (job->last_rate - job->first_rate) / (double)job->queue->length;
-        const double rate = job->first_rate + per_turn * (double)turn;
-        const int end = read_chunk(worker, job->queue->order[turn], rate);
-        const int centres = end - job->window;
-        const double slope = per_turn / FW_MAX(centres, 1);
-        for (int first = job->window, next; first < end && !job->queue->stopped; first = next) {
-            next = job->softmax ? end : plan_outputs(worker, first, end);
-            (job->skip_gram ? train_skip_gram : train_cbow)(
-                worker, first, next, rate + slope * (first - job->window), slope);
-        }
-        worker->unmerged_rate += rate * centres;
-        worker->unmerged_positions += centres;
+        train_chunk(worker, job->queue->order[turn], job->first_rate + per_turn * (double)turn,
+                    per_turn);
         if (worker->unmerged_positions >= job->merge_positions)
             merge_hot_rows(worker);
     }

@@ -5,58 +5,74 @@
 #include <sanitizer/asan_interface.h>
 #endif
 
-enum { LINE_BYTES = FW_LINE * sizeof(float) };
-
 static void *take(uintptr_t *cursor, int64_t count, size_t item_size) {
-    uintptr_t start = (*cursor + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
+    uintptr_t start = (*cursor + FW_LINE_BYTES - 1) / FW_LINE_BYTES * FW_LINE_BYTES;
     *cursor = start + (size_t)count * item_size;
 #ifdef __SANITIZE_ADDRESS__
     /* A fence after each array, once they have real addresses. */
     if (start >> 40)
-        __asan_poison_memory_region((void *)*cursor, LINE_BYTES);
-    *cursor += LINE_BYTES;
+        __asan_poison_memory_region((void *)*cursor, FW_LINE_BYTES);
+    *cursor += FW_LINE_BYTES;
 #endif
     return (void *)start;
 }
 
+/* The draws between two uses of one negative: enough tiles that their windows do not overlap. */
+static int32_t noise_lag(const fw_job *job) {
+    return (FW_MIN(FW_MAX(2 * job->reach + 2, 12), 32) * job->negative + NOISE_USES - 1) /
+           NOISE_USES;
+}
+
 /* Gives each of the worker's arrays its place from `cursor` on, and returns the end. */
 static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor) {
-    int64_t kept = job->chunk_tokens + 2 * job->window + INPUT_LOOKAHEAD + COPY_BLOCK;
-    int64_t per_tile = job->softmax ? job->vocabulary : job->longest_path + job->negative + 1;
-    int64_t tiles = job->softmax || !job->skip_gram ? 1 : 2 * job->window + 1;
-    int64_t planned = PLAN_OUTPUTS + tiles * per_tile + COPY_BLOCK + TILE_LOOKAHEAD;
-    int64_t window = 2 * job->window + COPY_BLOCK;
-
-    worker->rows = take(&cursor, kept, sizeof *worker->rows);
-    worker->inputs = take(&cursor, kept, sizeof *worker->inputs);
-    worker->before = take(&cursor, kept, sizeof *worker->before);
-    worker->after = take(&cursor, kept, sizeof *worker->after);
-    worker->tile_inputs = take(&cursor, kept, sizeof *worker->tile_inputs);
-    worker->repeats = take(&cursor, kept, sizeof *worker->repeats);
-    worker->outputs = take(&cursor, planned, sizeof *worker->outputs);
-    worker->signs = take(&cursor, 2 * planned, sizeof *worker->signs);
-    worker->output_counts = take(&cursor, kept, sizeof *worker->output_counts);
-    worker->bits = take(&cursor, FW_MAX(kept, NOISE_TILES), sizeof *worker->bits);
-    worker->noise = take(&cursor, NOISE_TILES * job->negative + COPY_BLOCK, sizeof *worker->noise);
-    worker->codes = take(&cursor, planned, sizeof *worker->codes);
-    worker->row_floats = (job->width + FW_LINE - 1) / FW_LINE * FW_LINE;
-    size_t row_size = (size_t)worker->row_floats * sizeof(float);
-    fw_scratch *scratch = &worker->scratch;
-    scratch->window_size = window;
-    scratch->window = take(&cursor, CBOW_CENTRES * window, sizeof *scratch->window);
-    scratch->factors = take(&cursor, CBOW_CENTRES * window, sizeof *scratch->factors);
-    scratch->means = take(&cursor, CBOW_CENTRES, row_size);
-    scratch->cells = take(&cursor, TILE_INPUTS * (per_tile + FW_LINE), sizeof(float));
+#define TAKE(array, count) (worker->array = take(&cursor, count, sizeof *worker->array))
+    const int64_t places =
+        job->chunk_tokens + 2 * (int64_t)job->reach + INPUT_LOOKAHEAD + COPY_BLOCK;
+    const int64_t per_tile = job->softmax ? job->vocabulary : job->longest_path + job->negative + 1;
+    const int64_t planned = PLAN_ROWS + per_tile + COPY_BLOCK + TILE_LOOKAHEAD;
+    const int64_t stride = worker->stride = (job->stride + FW_LINE_BYTES - 1) & -FW_LINE_BYTES;
+    TAKE(dither, 2 * FW_LINE);
+    TAKE(rows, REPEAT_SPAN + places);
+    worker->rows += REPEAT_SPAN;
+    TAKE(inputs, places);
+    TAKE(before, places);
+    TAKE(after, places);
+    TAKE(repeats, places);
+    TAKE(weights, places);
+    TAKE(bits, places);
+    TAKE(windows, planned);
+    TAKE(codes, planned);
+    TAKE(outputs, planned);
+    TAKE(signs, 2 * planned);
+    worker->noise_lag = noise_lag(job);
+    TAKE(drawn, NOISE_TILES / NOISE_USES * job->negative + NOISE_USES * worker->noise_lag);
+    TAKE(noise, NOISE_TILES * job->negative + COPY_BLOCK);
+    const int64_t listed = PLAN_ROWS + 2 * (int64_t)job->reach + COPY_BLOCK;
+    TAKE(tile_inputs, listed);
+    TAKE(tile_weights, listed);
+    TAKE(tile_factors, listed);
+    TAKE(hidden, BATCH_TILES * stride);
+    TAKE(cells, job->softmax ? TILE_INPUTS * (per_tile + FW_LINE)
+                             : BATCH_TILES * TILE_INPUTS * (TILE_OUTPUTS + FW_LINE));
+    if (job->ngram_starts) {
+        const int64_t words = FW_MIN(places, job->vocabulary);
+        for (worker->slot_mask = 1; worker->slot_mask < 4 * words;)
+            worker->slot_mask = 2 * worker->slot_mask + 1;
+        TAKE(slots, worker->slot_mask + 1);
+        TAKE(composed, words + 1);
+        TAKE(means, words * stride);
+        TAKE(mean_bases, words * stride);
+    }
     for (int which = 0; which < FW_MATRICES; which++) {
-        worker->hot[which] = take(&cursor, job->matrices[which].hot_count, row_size);
-        worker->hot_base[which] = take(&cursor, job->matrices[which].hot_count, row_size);
+        TAKE(hot[which], job->matrices[which].hot_count * stride);
+        TAKE(hot_base[which], job->matrices[which].hot_count * stride);
     }
     return cursor;
 }
 
 size_t fw_worker_size(const fw_job *job) {
     fw_worker worker;
-    return lay_out(&worker, job, sizeof worker) + 4 * LINE_BYTES;
+    return lay_out(&worker, job, sizeof worker) + 4 * FW_LINE_BYTES;
 }
 
 fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number) {
@@ -67,14 +83,16 @@ fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number) {
     worker->seed = fw_random(~job->seed, number);
     worker->next_turn = fw_next_turn(job->queue);
     worker->merges_seen = *job->merges;
+    for (uint32_t i = 0; i < 2 * FW_LINE; i++)
+        worker->dither[i] = fw_random32(worker->seed, i);
 
     for (int which = 0; which < FW_MATRICES; which++) {
         const fw_matrix *matrix = &job->matrices[which];
-        for (int32_t i = 0; i < matrix->hot_count; i++) {
-            float *own = worker->hot[which] + i * worker->row_floats;
-            size_t size = (size_t)job->width * sizeof(float);
-            memcpy(own, matrix->rows + (matrix->hot_first + i) * matrix->stride, size);
-            memcpy(worker->hot_base[which] + i * worker->row_floats, own, size);
+        for (int64_t i = 0; i < matrix->hot_count; i++) {
+            const char *shared = matrix->rows + (matrix->hot_first + i) * job->stride;
+            char *own =
+                memcpy(worker->hot[which] + i * worker->stride, shared, (size_t)job->stride);
+            memcpy(worker->hot_base[which] + i * worker->stride, own, (size_t)job->stride);
         }
     }
     return worker;

@@ -8,28 +8,30 @@
 #include "sampling.h"
 
 enum {
-    TILE_INPUTS = 20,    /* more would act as a large batch, which overshoots on common outputs */
-    CBOW_CENTRES = 4,    /* scored before any of them is updated */
+    TILE_INPUTS = 20,    /* more that share their negatives give worse vectors */
+    TILE_OUTPUTS = 32,   /* more are trained in several tiles, except by softmax */
+    BATCH_TILES = 4,     /* scored before any of them is updated */
     TILE_LOOKAHEAD = 24, /* outputs between a row's prefetch and its use */
-    INPUT_LOOKAHEAD = 4, /* centres between an input's prefetch and its first window */
-    COPY_BLOCK = 32, /* short lists are copied in whole blocks, so arrays have this many spare */
-    PLAN_OUTPUTS = 2048, /* outputs planned at a time */
-    NOISE_TILES = 32,    /* tiles whose negatives are drawn at a time */
-    NOISE_USES = 4,      /* tiles that one draw serves */
+    INPUT_LOOKAHEAD = 6, /* centres between an input's prefetch and its first window */
+    COPY_BLOCK = 32,    /* short lists are copied in whole blocks, so arrays have this many spare */
+    PLAN_ROWS = 4096,   /* inputs or outputs planned at a time */
+    NOISE_TILES = 128,  /* tiles whose negatives are drawn at a time */
+    NOISE_USES = 4,     /* tiles that one draw serves */
+    REPEAT_SPAN = 8,    /* a word repeats if it stood among this many before it */
+    FW_CROWDED = 24576, /* a 16-bit number beyond this calls for a coarser scale */
 };
 
 /* Weights that all threads read and write without locks (Hogwild). The races are deliberate: two
  * threads seldom touch one row at once, and a lost update is noise that SGD absorbs. The exception
  * is the few hot rows that nearly every step writes; each worker trains its own copy of those. */
 typedef struct {
-    float *rows;
-    int64_t stride;
+    char *rows;
     int32_t hot_first, hot_count;
     const float *heat; /* per hot row: the share of the way to its optimum that one position goes,
                           for a rate of 1 */
 } fw_matrix;
 
-enum { FW_INPUTS, FW_OUTPUTS, FW_NODES, FW_MATRICES };
+enum { FW_INPUTS, FW_OUTPUTS, FW_NODES, FW_NGRAMS, FW_MATRICES };
 
 typedef struct {
     int32_t row;   /* in the model, or -1 for a word outside the vocabulary */
@@ -44,24 +46,39 @@ typedef struct {
 
     fw_matrix matrices[FW_MATRICES];
     int32_t vocabulary;
-    int32_t width;        /* floats in a row */
-    int32_t padded_width; /* with the zeros after them, which may be trained too: they stay zero */
-    const float *locks;   /* NULL, or a factor on each input row's changes */
+    int32_t width;      /* numbers in a row */
+    int32_t stride;     /* bytes from a row to the next. Padding is zero, and stays so if trained */
+    float scale;        /* what 1 is stored as */
+    const float *locks; /* NULL, or a factor on each input row's changes */
 
-    int32_t skip_gram, cbow_mean, window, shrink_windows, softmax;
+    int32_t skip_gram, cbow_mean, shrink_windows, softmax;
+    uint32_t window;
+    int32_t reach; /* the window, or less if no sentence is that long */
     int32_t negative;
     fw_noise noise;
-    float noise_repeats;        /* how often one word stands among a tile's negatives, at least 1 */
+    float top_noise_share;
     const int64_t *path_starts; /* NULL without a tree */
     const int32_t *path_steps;
     int32_t longest_path;
+    const int64_t *ngram_starts; /* NULL without subwords */
+    const int32_t *ngram_rows;
 
     int32_t chunk_tokens, merge_positions;
     uint64_t seed;
     double first_rate, last_rate;
     fw_queue *queue;
     volatile int64_t *merges; /* by all workers so far */
+    volatile int *crowded;    /* set when a number nears its limit: no more chunks are drawn */
 } fw_job;
+
+/* Some rows both as floats and as 16-bit numbers, each `scale` times its float. */
+typedef struct {
+    float *floats;
+    int16_t *shorts;
+    int64_t rows, float_stride, short_stride;
+    int32_t width;
+    float scale;
+} fw_packing;
 
 typedef struct {
     int64_t tokens;      /* in the vocabulary */
@@ -71,40 +88,54 @@ typedef struct {
     double loss;
 } fw_totals;
 
-/* The contexts of CBOW_CENTRES centres, and their tiles' cells. */
+/* A planned tile: some or all of a centre's window, against some or all of its outputs. */
 typedef struct {
-    float **window;
-    float *factors, *means, *cells;
-    int64_t window_size;
-} fw_scratch;
+    int32_t centre;      /* its place in the chunk */
+    int32_t first_input; /* in the plan's list */
+    int32_t inputs, outputs;
+    int32_t load; /* about the most steps that one of its rows takes */
+} fw_window;
+
+/* A word of the chunk, while the mean of its rows is trained in its place. */
+typedef struct {
+    int32_t row, slot;
+} fw_composed;
 
 typedef struct {
     fw_job job;
     fw_totals totals;
     uint64_t seed, draws;
     int64_t next_turn; /* drawn a chunk early, so that its tokens can be prefetched */
+    uint32_t *dither;
 
-    /* The chunk's kept tokens. Centres start at index `window`, with context on both sides. */
+    /* The chunk's kept tokens by place. Centres start at `reach`, with context on both sides. */
+    int32_t first_place, end_of_centres, end_place;
     int32_t *rows;
-    float **inputs;
+    char **inputs;
     int32_t *before, *after; /* how many words the window has on each side */
-    int32_t *tile_inputs;    /* how many of them one tile may take */
-    int32_t *repeats;
+    int32_t *repeats;        /* how many earlier places repeat a word */
+    float *weights;
+    uint32_t *bits;
 
-    /* The outputs of the next few centres, one after another. */
-    float **outputs;
-    float *signs;
-    int32_t *output_counts;
+    /* The coming tiles, and their inputs and outputs one after another. */
+    int32_t next_centre, inputs_planned;
+    fw_window *windows;
     uint32_t *codes;
+    char **outputs, **tile_inputs;
+    float *signs, *tile_weights, *tile_factors;
 
-    uint64_t *bits;
-    uint32_t *noise; /* the codes of negatives, for NOISE_TILES tiles */
-    uint32_t noise_turn;
+    uint32_t *drawn, *noise; /* codes of negatives: as drawn, and as dealt to NOISE_TILES tiles */
+    int32_t noise_lag, noise_turn;
 
-    fw_scratch scratch;
+    char *hidden;
+    float *cells;
 
-    int64_t row_floats; /* from one of its own rows to the next */
-    float *hot[FW_MATRICES], *hot_base[FW_MATRICES];
+    fw_composed *composed;
+    int32_t composed_count, slot_mask, *slots;
+    char *means, *mean_bases;
+
+    int64_t stride; /* of its own rows */
+    char *hot[FW_MATRICES], *hot_base[FW_MATRICES];
     int64_t merges_seen, unmerged_positions;
     double unmerged_rate; /* summed over those positions */
 } fw_worker;
@@ -124,22 +155,19 @@ typedef struct {
 
 FW_INLINE fw_addresses fw_addresses_of(const fw_worker *worker, int which) {
     const fw_matrix *matrix = &worker->job.matrices[which];
-    return (fw_addresses){(uintptr_t)matrix->rows,
-                          (uintptr_t)worker->hot[which],
-                          (uint32_t)(matrix->stride * sizeof(float)),
-                          (uint32_t)(worker->row_floats * sizeof(float)),
-                          (uint32_t)matrix->hot_first,
-                          (uint32_t)matrix->hot_count};
+    return (fw_addresses){(uintptr_t)matrix->rows,      (uintptr_t)worker->hot[which],
+                          (uint32_t)worker->job.stride, (uint32_t)worker->stride,
+                          (uint32_t)matrix->hot_first,  (uint32_t)matrix->hot_count};
 }
 
 /* The row that the worker trains: its own copy if the row is hot. */
-FW_INLINE float *fw_row(fw_addresses at, uint32_t row) {
+FW_INLINE char *fw_row(fw_addresses at, uint32_t row) {
     uint32_t hot_row = row - at.hot_first;
     /* Arithmetic, since a branch here is a coin toss. */
     uintptr_t is_hot = (uintptr_t)0 - (hot_row < at.hot_count);
     uintptr_t shared = at.shared + (uintptr_t)at.shared_step * row;
     uintptr_t own = at.own + (uintptr_t)at.own_step * hot_row;
-    return (float *)((own & is_hot) | (shared & ~is_hot));
+    return (char *)((own & is_hot) | (shared & ~is_hot));
 }
 
 #endif

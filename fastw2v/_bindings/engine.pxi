@@ -55,6 +55,9 @@ cdef class ChunkQueue:
     def stop(self):
         self.queue.stopped = 1
 
+    def resume(self):
+        self.queue.stopped = 0
+
     @property
     def share_drawn(self):
         return min(1.0, self.queue.next / <double>max(1, self.queue.length))

@@ -1,6 +1,7 @@
 # Word2vec: its tables, the job that the threads share, and one thread's worker.
 
 from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int16_t
 from libc.stdlib cimport calloc, free
 
 import numpy
@@ -24,34 +25,38 @@ cdef extern from "huffman.h" nogil:
 
 cdef extern from "dispatch.h" nogil:
     ctypedef struct fw_matrix:
-        float *rows
-        int64_t stride
+        char *rows
         int32_t hot_first, hot_count
         const float *heat
 
     ctypedef struct fw_word_use:
         pass
 
-    enum: FW_INPUTS, FW_OUTPUTS, FW_NODES
+    enum: FW_INPUTS, FW_OUTPUTS, FW_NODES, FW_NGRAMS, FW_MATRICES, FW_LINE_BYTES
 
     ctypedef struct fw_job:
         const int32_t *ids
         const int64_t *offsets
         int64_t sentences
         const fw_word_use *words
-        fw_matrix matrices[3]
-        int32_t vocabulary, width, padded_width
+        fw_matrix matrices[4]
+        int32_t vocabulary, width, stride
+        float scale
         const float *locks
-        int32_t skip_gram, cbow_mean, window, shrink_windows, softmax, negative
+        int32_t skip_gram, cbow_mean, shrink_windows, softmax, reach, negative
+        uint32_t window
         fw_noise noise
-        float noise_repeats
+        float top_noise_share
         const int64_t *path_starts
         const int32_t *path_steps
+        const int64_t *ngram_starts
+        const int32_t *ngram_rows
         int32_t longest_path, chunk_tokens, merge_positions
         uint64_t seed
         double first_rate, last_rate
         fw_queue *queue
         int64_t *merges
+        int *crowded
 
     ctypedef struct fw_totals:
         int64_t tokens, positions, predictions, cells
@@ -60,8 +65,23 @@ cdef extern from "dispatch.h" nogil:
     ctypedef struct fw_worker:
         fw_totals totals
 
-    ctypedef struct word2vec_kernel "fw_kernel":
+    ctypedef struct fw_packing:
+        float *floats
+        int16_t *shorts
+        int64_t rows, float_stride, short_stride
+        int32_t width
+        float scale
+
+    ctypedef struct fw_short_kernel:
         int (*train_word2vec)(fw_worker *worker, int64_t most_chunks) noexcept nogil
+        void (*pack)(const fw_packing *job) noexcept nogil
+        void (*unpack)(const fw_packing *job, int only_changes) noexcept nogil
+
+    ctypedef struct word2vec_kernel "fw_kernel":
+        const fw_short_kernel *short_rows
+        int (*train_word2vec)(fw_worker *worker, int64_t most_chunks) noexcept nogil
+        void (*fill_uniform)(float *numbers, int64_t count, uint64_t seed,
+                             float bound) noexcept nogil
 
     size_t fw_worker_size(const fw_job *job)
     fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number)
@@ -142,110 +162,195 @@ cdef int64_t longest_span(const int64_t[::1] starts, int64_t total, str claim) e
     return longest
 
 
+cdef int64_t check_lists(const int64_t[::1] starts, const int32_t[::1] items, int64_t lists,
+                         int64_t end, str claim) except -1:
+    """Checks so many lists of numbers below `end`, and gives the length of the longest."""
+    insist(starts is not None and items is not None and starts.shape[0] == lists + 1, claim)
+    check_range(items, 0, end, claim)
+    return longest_span(starts, items.shape[0], claim)
+
+
+def has_short_rows(str kernel):
+    return (<const word2vec_kernel *>find_kernel(kernel)).short_rows != NULL
+
+
+def fill_uniform(str kernel, float[::1] numbers not None, uint64_t seed, float bound):
+    cdef const word2vec_kernel *found = <const word2vec_kernel *>find_kernel(kernel)
+    with nogil:
+        found.fill_uniform(&numbers[0], numbers.shape[0], seed, bound)
+
+
+cdef class Packing:
+    """The same rows as floats and as 16-bit numbers, of which 1 is `scale`."""
+
+    cdef fw_packing job
+    cdef const fw_short_kernel *kernel
+    cdef tuple arrays
+
+    def __cinit__(self, str kernel, float[:, ::1] floats not None, int16_t[:, ::1] shorts not None,
+                  int32_t width, float scale):
+        self.kernel = (<const word2vec_kernel *>find_kernel(kernel)).short_rows
+        insist(self.kernel != NULL and floats.shape[0] == shorts.shape[0]
+               and 0 < width <= min(floats.shape[1], shorts.shape[1])
+               and (<size_t>&shorts[0, 0] | 2 * shorts.shape[1]) % FW_LINE_BYTES == 0,
+               "16-bit rows must match the floats, in whole cache lines")
+        self.arrays = floats, shorts
+        self.job = fw_packing(&floats[0, 0], &shorts[0, 0], floats.shape[0], floats.shape[1],
+                              shorts.shape[1], width, scale)
+
+    def pack(self):
+        with nogil:
+            self.kernel.pack(&self.job)
+
+    def unpack(self, bint only_changes):
+        with nogil:
+            self.kernel.unpack(&self.job, only_changes)
+
+
 cdef class Word2VecJob:
-    """A corpus, a model's matrices and its settings, checked once for all epochs."""
+    """A corpus and the settings, checked once for all epochs."""
 
     cdef fw_job job
     cdef const word2vec_kernel *kernel
     cdef list arrays
-    cdef ChunkQueue queue
-    cdef int64_t merges
+    cdef dict hot, lengths
     cdef readonly int64_t chunks
 
     def __cinit__(self, *, str kernel, const int32_t[::1] ids not None,
                   const int64_t[::1] offsets not None, const int32_t[:, ::1] words not None,
-                  inputs, outputs, nodes, int32_t width, const float[::1] locks,
-                  NoiseTable noise, tree, hot, bint skip_gram, bint cbow_mean,
-                  int32_t window, bint shrink_windows, bint softmax, int32_t negative,
-                  int32_t chunk_tokens, int32_t merge_positions):
+                  int32_t vocabulary, int32_t width, const float[::1] locks, NoiseTable noise, tree,
+                  ngrams, dict hot not None, bint skip_gram, bint cbow_mean, int64_t window,
+                  bint shrink_windows, bint softmax, int32_t negative, int32_t chunk_tokens,
+                  int32_t merge_positions):
         cdef fw_job *job = &self.job
         self.kernel = <const word2vec_kernel *>find_kernel(kernel)
-        self.arrays = [ids, offsets, words, locks, noise]
-        insist(0 < window < 1 << 14 and 0 <= negative < 1 << 14 and 0 < chunk_tokens < 1 << 24
-               and 0 < len(inputs) < MOST_ROWS and 0 < width < 1 << 24, "a size is out of range")
-        insist(not softmax or (len(inputs) < 1 << 24 and not negative and tree is None),
+        self.arrays, self.hot, self.lengths = [ids, offsets, words, locks, noise], hot, {}
+        insist(0 < window and 0 <= negative < 1 << 14 and 0 < chunk_tokens < 1 << 24
+               and 0 < vocabulary < MOST_ROWS and 0 < width < 1 << 24, "a size is out of range")
+        insist(not softmax or (vocabulary < 1 << 24 and not negative and tree is None),
                "softmax must be the only objective")
-        job.vocabulary, job.width, job.padded_width = len(inputs), width, inputs.shape[1]
+        job.vocabulary, job.width, job.negative = vocabulary, width, negative
         job.skip_gram, job.cbow_mean, job.softmax = skip_gram, cbow_mean, softmax
-        job.window, job.shrink_windows, job.negative = window, shrink_windows, negative
+        job.window, job.shrink_windows = min(window, (1 << 31) - 1), shrink_windows
         job.chunk_tokens, job.merge_positions = chunk_tokens, merge_positions
-        job.merges = &self.merges
 
-        longest_span(offsets, ids.shape[0], "sentence offsets must rise from 0 to the last token")
+        cdef int64_t longest = longest_span(offsets, ids.shape[0],
+                                            "sentence offsets must rise from 0 to the last token")
+        insist(min(window, longest) < 1 << 29, "a size is out of range")
+        job.reach = <int32_t>max(1, min(window, longest))
         check_range(ids, 0, words.shape[0], "a token's id is not a word's")
         insist(words.shape[1] == 2, "each word needs a row and a chance to be kept")
-        check_range(words[:, 0], -1, job.vocabulary, "a word's row lies outside the matrix")
+        check_range(words[:, 0], -1, vocabulary, "a word's row lies outside the matrix")
         job.ids, job.offsets, job.sentences = &ids[0], &offsets[0], offsets.shape[0] - 1
         job.words = <const fw_word_use *>&words[0, 0]
         self.chunks = (ids.shape[0] + chunk_tokens - 1) // chunk_tokens
 
-        self.bind_matrix(FW_INPUTS, inputs, hot[0])
+        self.lengths["inputs"] = vocabulary
         if negative or softmax:
-            self.bind_matrix(FW_OUTPUTS, outputs, hot[1])
+            self.lengths["outputs"] = vocabulary
         if negative:
-            insist(noise is not None and noise.words == job.vocabulary,
+            insist(noise is not None and noise.words == vocabulary,
                    "each word needs a share of the negative samples")
-            job.noise = noise.noise
-        job.noise_repeats = max(1, negative * noise.top_share) if negative else 1
+            job.noise, job.top_noise_share = noise.noise, noise.top_share
         if tree is not None:
-            self.bind_matrix(FW_NODES, nodes, hot[2])
             self.bind_tree(tree[0], tree[1])
+        if ngrams is not None:
+            self.bind_ngrams(ngrams[0], ngrams[1])
         if locks is not None:
-            insist(locks.shape[0] == job.vocabulary, "each word needs one lock factor")
+            insist(locks.shape[0] == vocabulary, "each word needs one lock factor")
             job.locks = &locks[0]
-
-    cdef int bind_matrix(self, int which, float[:, ::1] rows, hot) except -1:
-        cdef fw_matrix *matrix = &self.job.matrices[which]
-        cdef const float[::1] heat = hot[1]
-        insist(rows is not None and rows.shape[0] == self.job.vocabulary
-               and rows.shape[1] == self.job.padded_width >= self.job.width,
-               "every matrix needs one row of the same length for each word")
-        insist(heat is not None and 0 <= hot[0] <= rows.shape[0] - heat.shape[0],
-               "the hot rows lie outside the matrix")
-        self.arrays += [rows, heat]
-        matrix.rows, matrix.stride = &rows[0, 0], rows.shape[1]
-        matrix.hot_first, matrix.hot_count, matrix.heat = hot[0], <int32_t>heat.shape[0], &heat[0]
-        return 0
 
     cdef int bind_tree(self, const int64_t[::1] starts, const int32_t[::1] steps) except -1:
         claim = "each word needs a path through the tree's nodes"
-        insist(starts is not None and steps is not None
-               and starts.shape[0] == self.job.vocabulary + 1, claim)
-        cdef int64_t longest = longest_span(starts, steps.shape[0], claim)
-        insist(longest < min(self.job.vocabulary, 1 << 14), claim)
-        check_range(steps, 0, 2 * self.job.vocabulary, claim)
+        cdef int64_t words = self.job.vocabulary
+        cdef int64_t longest = check_lists(starts, steps, words, 2 * words, claim)
+        insist(longest < min(words, 1 << 14), claim)
         self.arrays += [starts, steps]
+        self.lengths["nodes"] = words
         self.job.path_starts, self.job.path_steps = &starts[0], &steps[0]
         self.job.longest_path = <int32_t>longest
+        return 0
+
+    cdef int bind_ngrams(self, const int64_t[::1] starts, const int32_t[::1] rows) except -1:
+        claim = "each word needs a list of n-grams"
+        insist(check_lists(starts, rows, self.job.vocabulary, 1 << 31, claim) < 1 << 30, claim)
+        self.arrays += [starts, rows]
+        self.lengths["ngrams"] = int(numpy.max(rows, initial=-1)) + 1
+        self.job.ngram_starts, self.job.ngram_rows = &starts[0], &rows[0]
+        return 0
+
+
+cdef dict MATRIX_NUMBERS = {
+    "inputs": FW_INPUTS, "outputs": FW_OUTPUTS, "nodes": FW_NODES, "ngrams": FW_NGRAMS,
+}
+
+
+cdef class Word2VecPass:
+    """A job on some matrices, over the chunks of a queue. They hold floats if `scale` is None."""
+
+    cdef fw_job job
+    cdef int (*train)(fw_worker *worker, int64_t most_chunks) noexcept nogil
+    cdef list owners
+    cdef int64_t merges
+    cdef readonly bint crowded
+
+    def __cinit__(self, Word2VecJob job not None, matrices, scale, ChunkQueue queue not None,
+                  uint64_t seed, double first_rate, double last_rate):
+        queue.check(job.chunks)
+        self.job, self.owners = job.job, [job, queue]
+        self.job.queue, self.job.seed = &queue.queue, seed
+        self.job.first_rate, self.job.last_rate = first_rate, last_rate
+        self.job.merges, self.job.crowded = &self.merges, <int *>&self.crowded
+        if scale is None:
+            self.train, self.job.scale = job.kernel.train_word2vec, 1
+        else:
+            insist(job.kernel.short_rows != NULL and not self.job.softmax and not self.job.locks
+                   and (self.job.skip_gram or self.job.cbow_mean)
+                   and max(first_rate, last_rate) < 0.49, "this job needs rows of floats")
+            self.train, self.job.scale = job.kernel.short_rows.train_word2vec, scale
+        self.job.stride = matrices["inputs"].itemsize * matrices["inputs"].shape[1]
+        for name, length in job.lengths.items():
+            rows = matrices.get(name)
+            insist(rows is not None and rows.dtype == (numpy.float32 if scale is None else "int16")
+                   and rows.shape[1] == matrices["inputs"].shape[1] >= self.job.width
+                   and len(rows) >= length, "every matrix needs rows of one length, for each word")
+            self.bind(MATRIX_NUMBERS[name], rows.view(numpy.uint8), job.hot.get(name),
+                      1 if scale is None else FW_LINE_BYTES)
+
+    cdef int bind(self, int which, unsigned char[:, ::1] rows, hot, size_t boundary) except -1:
+        cdef fw_matrix *matrix = &self.job.matrices[which]
+        cdef const float[::1] heat
+        insist((<size_t>&rows[0, 0] | self.job.stride) % boundary == 0 or not rows.shape[0],
+               "16-bit rows must be whole cache lines")
+        self.owners.append(rows)
+        matrix.rows = <char *>&rows[0, 0]
+        if hot is not None:
+            heat = hot[1]
+            insist(heat is not None and 0 <= hot[0] <= rows.shape[0] - heat.shape[0],
+                   "the hot rows lie outside the matrix")
+            self.owners.append(heat)
+            matrix.hot_first, matrix.hot_count = hot[0], <int32_t>heat.shape[0]
+            matrix.heat = &heat[0]
         return 0
 
     @property
     def worker_bytes(self):
         return fw_worker_size(&self.job)
 
-    def begin(self, ChunkQueue queue not None, uint64_t seed, double first_rate, double last_rate):
-        """Set the pass that workers made from now on will train."""
-        queue.check(self.chunks)
-        self.queue = queue
-        self.job.queue, self.job.seed = &queue.queue, seed
-        self.job.first_rate, self.job.last_rate = first_rate, last_rate
-
 
 cdef class Word2VecWorker:
     """One thread's part in one pass."""
 
-    cdef Word2VecJob job
-    cdef ChunkQueue queue
+    cdef Word2VecPass work
     cdef void *memory
     cdef fw_worker *worker
 
-    def __cinit__(self, Word2VecJob job not None, uint64_t number):
-        insist(job.queue is not None, "the pass has not begun")
-        self.job, self.queue = job, job.queue
+    def __cinit__(self, Word2VecPass work not None, uint64_t number):
+        self.work = work
         with nogil:
-            self.memory = calloc(fw_worker_size(&job.job), 1)
+            self.memory = calloc(fw_worker_size(&work.job), 1)
             if self.memory != NULL:
-                self.worker = fw_worker_init(self.memory, &job.job, number)
+                self.worker = fw_worker_init(self.memory, &work.job, number)
         if self.memory == NULL:
             raise MemoryError("There is no memory for another training thread. Lower threads.")
 
@@ -255,7 +360,7 @@ cdef class Word2VecWorker:
     def run(self, int64_t most_chunks=1 << 62):
         cdef bint more
         with nogil:
-            more = self.job.kernel.train_word2vec(self.worker, most_chunks)
+            more = self.work.train(self.worker, most_chunks)
         return more
 
     @property

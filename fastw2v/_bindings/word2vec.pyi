@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,23 @@ class NoiseTable:
     def draw(self, count: int, seed: int) -> NDArray[np.uint32]: ...
 
 def huffman_paths(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int32]]: ...
+def has_short_rows(kernel: str) -> bool: ...
+def fill_uniform(kernel: str, numbers: NDArray[np.float32], seed: int, bound: float) -> None: ...
+
+class Packing:
+    def __init__(
+        self,
+        kernel: str,
+        floats: NDArray[np.float32],
+        shorts: NDArray[np.int16],
+        width: int,
+        scale: float,
+    ) -> None: ...
+    def pack(self) -> None: ...
+    def unpack(self, only_changes: bool) -> None: ...
 
 class Word2VecJob:
     chunks: int
-    worker_bytes: int
     def __init__(
         self,
         *,
@@ -22,14 +35,13 @@ class Word2VecJob:
         ids: NDArray[np.int32],
         offsets: NDArray[np.int64],
         words: NDArray[np.int32],
-        inputs: NDArray[np.float32],
-        outputs: NDArray[np.float32] | None,
-        nodes: NDArray[np.float32] | None,
+        vocabulary: int,
         width: int,
         locks: NDArray[np.float32] | None,
         noise: NoiseTable | None,
         tree: tuple[NDArray[np.int64], NDArray[np.int32]] | None,
-        hot: Sequence[tuple[int, NDArray[np.float32]]],
+        ngrams: tuple[NDArray[np.int64], NDArray[np.int32]] | None,
+        hot: dict[str, tuple[int, NDArray[np.float32]]],
         skip_gram: bool,
         cbow_mean: bool,
         window: int,
@@ -39,9 +51,22 @@ class Word2VecJob:
         chunk_tokens: int,
         merge_positions: int,
     ) -> None: ...
-    def begin(self, queue: ChunkQueue, seed: int, first_rate: float, last_rate: float) -> None: ...
+
+class Word2VecPass:
+    crowded: bool
+    worker_bytes: int
+    def __init__(
+        self,
+        job: Word2VecJob,
+        matrices: Mapping[str, NDArray[Any]],
+        scale: float | None,
+        queue: ChunkQueue,
+        seed: int,
+        first_rate: float,
+        last_rate: float,
+    ) -> None: ...
 
 class Word2VecWorker:
     totals: dict[str, Any]
-    def __init__(self, job: Word2VecJob, number: int) -> None: ...
+    def __init__(self, work: Word2VecPass, number: int) -> None: ...
     def run(self, most_chunks: int = ...) -> bool: ...

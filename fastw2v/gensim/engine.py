@@ -1,8 +1,7 @@
 """Our trainer, bound to the arrays of a gensim model."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from itertools import repeat
 from types import SimpleNamespace
 from typing import Any
@@ -17,7 +16,7 @@ from fastw2v.gensim.reading import Reader
 from fastw2v.gensim.tree import read_tree
 from fastw2v.training.epochs import Totals
 from fastw2v.training.pool import Pool
-from fastw2v.training.weights import Matrix, Weights, padded_width
+from fastw2v.training.weights import Matrix, Weights
 from fastw2v.training.word2vec.trainer import (
     CHUNK_TOKENS,
     Trainer,
@@ -35,7 +34,7 @@ _WHOLE = ("vector_size", "window", "negative")
 # Divergence shows first in a text's commonest words.
 _WATCHED_WORDS = 256
 # With less text than this for each word, copying the matrices would cost more than it gains.
-_TOKENS_A_COPIED_ROW = 20
+_TOKENS_A_COPIED_ROW = 5
 
 
 def checked_settings(values: Mapping[str, Any]) -> Settings:
@@ -87,9 +86,14 @@ class Engine:
         else:
             locks = _locks(model.wv)
             locks = None if locks is None or (locks == 1).all() else locks
-            with _laid_out(weights, len(text.ids)) as used:
-                trainer = self._trainer(model, text, rows, used, settings, pool.threads, locks)
+            in_place = not _is_worth_copying(weights, len(text.ids))
+            trainer = self._trainer(
+                model, text, rows, weights, settings, pool.threads, locks=locks, in_place=in_place
+            )
+            try:
                 totals = trainer.train_chunks(pool, *trainer.shuffle(seed), *rates)
+            finally:
+                trainer.weights(is_last=True)
         check_growth(weights["inputs"][watched], ceiling, settings)
         return totals
 
@@ -119,7 +123,14 @@ class Engine:
         if self._small is None or self._small.key != key:
             small = _SmallTexts(key, words)
             small.trainer = self._trainer(
-                model, small.buffers, small.rows, weights, settings, 1, _locks(model.wv)
+                model,
+                small.buffers,
+                small.rows,
+                weights,
+                settings,
+                1,
+                locks=_locks(model.wv),
+                in_place=True,
             )
             self._small = small
         self._small.load(self._rows[text.ids], text.offsets)
@@ -133,12 +144,12 @@ class Engine:
         weights: Weights,
         settings: Settings,
         threads: int,
-        locks: Matrix | None,
+        **options: Any,
     ) -> Trainer:
         counts = np.ascontiguousarray(_per_word(model.wv, "count"), np.int64)
         keep = _per_word(model.wv, "sample_int") / (2**32 - 1) if settings.sample else None
         return Trainer(
-            text, rows, counts, weights, settings, threads, tree=self._tree, keep=keep, locks=locks
+            text, rows, counts, weights, settings, threads, tree=self._tree, keep=keep, **options
         )
 
 
@@ -172,23 +183,9 @@ class _SmallTexts:
         self.buffers.offsets[len(offsets) :] = len(ids)
 
 
-@contextmanager
-def _laid_out(weights: Weights, tokens: int) -> Iterator[Weights]:
-    """gensim's own matrices or, where that is quicker and fits, copies that are written back.
-
-    The kernel is faster on rows that start on a cache line, as gensim's seldom do.
-    """
-    words, width = weights["inputs"].shape
-    size = 4 * padded_width(width) * sum(map(len, weights.values()))
-    if tokens < _TOKENS_A_COPIED_ROW * words or 2 * size > free_memory():
-        yield weights
-        return
-    copies = weights.aligned_copy()
-    try:
-        yield copies
-    finally:
-        for name, copy in copies.trimmed().items():
-            weights[name][:] = copy
+def _is_worth_copying(weights: Weights, tokens: int) -> bool:
+    size = sum(matrix.nbytes for matrix in weights.values())
+    return tokens >= _TOKENS_A_COPIED_ROW * len(weights["inputs"]) and size < free_memory()
 
 
 def _rows(text: Encoded, vectors: Any) -> NDArray[np.int32]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, TypedDict
 
-from fastw2v._util.limits import MAX_DIMENSIONS, MAX_NEGATIVE, MAX_WINDOW
+from fastw2v._util.limits import MAX_DIMENSIONS, MAX_NEGATIVE
 from fastw2v._util.options import FLAG, Option, Table, check_options, real, table_of, whole
 
 # The automatic values were tuned on a corpus of this size, and scale from there.
@@ -45,7 +45,7 @@ class Word2VecSettings(TypedDict, total=False):
         int | None,
         Option(
             None,
-            whole(1, MAX_WINDOW),
+            whole(1),
             "Farthest context word, on each side. By default 8 to 20, by size.",
         ),
     ]

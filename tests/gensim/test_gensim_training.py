@@ -72,12 +72,15 @@ def test_many_small_calls_learn_and_share_one_trainer(monkeypatch):
     assert len(made) == 1
 
 
-def test_training_in_place_equals_training_on_aligned_copies(monkeypatch):
-    copied = Word2Vec(topics(), hs=1, **SMALL | {"epochs": 1})
+def test_training_in_place_learns_as_training_on_copies_does(monkeypatch):
+    options = SMALL | {"hs": 1, "epochs": 3, "compute_loss": True}
+    copied = Word2Vec(topics(), **options)
     monkeypatch.setattr(engine, "free_memory", lambda: 0)
-    in_place = Word2Vec(topics(), hs=1, **SMALL | {"epochs": 1})
-    assert np.allclose(copied.wv.vectors, in_place.wv.vectors, atol=1e-3)
-    assert np.allclose(copied.syn1, in_place.syn1, atol=1e-3)
+    in_place = Word2Vec(topics(), **options)
+    assert_finds_topics(copied)
+    assert_finds_topics(in_place)
+    assert copied.running_training_loss == pytest.approx(in_place.running_training_loss, rel=0.01)
+    assert np.linalg.norm(copied.syn1) == pytest.approx(np.linalg.norm(in_place.syn1), rel=0.02)
 
 
 def test_a_small_text_keeps_its_sentences_apart():

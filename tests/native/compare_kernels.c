@@ -30,6 +30,7 @@ static double run_word2vec(const fw_kernel *kernel, float *numbers, int mode, in
     const fw_alias one_run = {UINT32_MAX, 0};
     const uint32_t run_starts[] = {0, WORDS};
     const float heat[] = {1, 1, 1};
+    int crowded = 0;
     fw_queue queue = {.order = order, .length = 4};
     fw_job job = {.ids = ids,
                   .offsets = offsets,
@@ -37,15 +38,17 @@ static double run_word2vec(const fw_kernel *kernel, float *numbers, int mode, in
                   .words = words,
                   .vocabulary = WORDS,
                   .width = width,
-                  .padded_width = width,
+                  .stride = 4 * width,
+                  .scale = 1,
                   .skip_gram = !(mode & CBOW),
                   .cbow_mean = 1,
                   .window = 12,
+                  .reach = 12,
                   .shrink_windows = 1,
                   .softmax = mode & SOFTMAX,
                   .negative = mode & SOFTMAX ? 0 : 5,
                   .noise = {&one_run, run_starts, 1},
-                  .noise_repeats = 30,
+                  .top_noise_share = 1.0f / WORDS,
                   .path_starts = mode & TREE ? starts : NULL,
                   .path_steps = steps,
                   .longest_path = WORDS,
@@ -53,9 +56,10 @@ static double run_word2vec(const fw_kernel *kernel, float *numbers, int mode, in
                   .merge_positions = 300,
                   .first_rate = 1e-3,
                   .queue = &queue,
-                  .merges = &merges};
-    for (int i = 0; i < FW_MATRICES; i++)
-        job.matrices[i] = (fw_matrix){numbers + i * WORDS * width, width, 0, 3, heat};
+                  .merges = &merges,
+                  .crowded = &crowded};
+    for (int i = 0; i <= FW_NODES; i++)
+        job.matrices[i] = (fw_matrix){(char *)(numbers + i * WORDS * width), 0, 3, heat};
     void *memory = calloc(fw_worker_size(&job), 1);
     fw_worker *worker = fw_worker_init(memory, &job, 0);
     kernel->train_word2vec(worker, INT64_MAX);

@@ -4,14 +4,15 @@ Real threads on two cores run in long slices, so their private hot rows never gr
 they would on a large machine. Here they do.
 """
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from unittest import mock
 
 import fastw2v
 from fastw2v import _core
 from fastw2v.training.epochs import Totals
-from fastw2v.training.word2vec.trainer import Trainer
+from fastw2v.training.word2vec import trainer
 
 
 def train_interleaved(corpus: Any, workers: int, **settings: Any) -> fastw2v.Model:
@@ -19,14 +20,18 @@ def train_interleaved(corpus: Any, workers: int, **settings: Any) -> fastw2v.Mod
         return fastw2v.train(corpus, threads=workers, **settings)
 
 
-def taking_turns() -> AbstractContextManager[Any]:
+@contextmanager
+def taking_turns() -> Iterator[None]:
     """Within this block any training is interleaved, and so repeats exactly."""
-    return mock.patch.object(Trainer, "train_chunks", _take_turns)
+    with (
+        mock.patch.object(trainer.Trainer, "_run_workers", _take_turns),
+        mock.patch.object(trainer, "usable_cores", return_value=1024),
+    ):
+        yield
 
 
-def _take_turns(trainer: Trainer, _: object, order: Any, *schedule: Any) -> Totals:
-    trainer.job.begin(_core.ChunkQueue(order), *schedule)
-    busy = workers = [_core.Word2VecWorker(trainer.job, n) for n in range(trainer.workers)]
+def _take_turns(_trainer: Any, _pool: Any, _queue: Any, work: Any, numbers: range) -> list[Totals]:
+    busy = workers = [_core.Word2VecWorker(work, number) for number in numbers]
     while busy:
         busy = [worker for worker in busy if worker.run(1)]
-    return Totals.sum(Totals(**worker.totals) for worker in workers)
+    return [Totals(**worker.totals) for worker in workers]

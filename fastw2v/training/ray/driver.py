@@ -17,6 +17,7 @@ from fastw2v.training.ray.merging import Update, apply, size_of
 from fastw2v.training.ray.worker import Round, Start
 from fastw2v.training.vocabulary import Vocabulary
 from fastw2v.training.weights import Weights
+from fastw2v.training.word2vec.start import StartingWeights
 from fastw2v.vectors.model import Model
 from fastw2v.vectors.settings import Settings
 
@@ -78,8 +79,10 @@ class Cluster:
         self._text = shares.SharedText(map(self._ray.get, counted))
         return self._text
 
-    def begin(self, vocabulary: Vocabulary, weights: Weights, settings: Settings) -> "Cluster":
-        self._vocabulary, self._weights, self._settings = vocabulary, weights, settings
+    def begin(
+        self, vocabulary: Vocabulary, weights: StartingWeights, settings: Settings
+    ) -> "Cluster":
+        self._vocabulary, self._weights, self._settings = vocabulary, weights.floats(), settings
         self._active = [share for share, tokens in enumerate(self._text.tokens) if tokens]
         # The last round's merged rows, which the workers take at the start of the next. None
         # means that they need the whole model.
@@ -97,7 +100,7 @@ class Cluster:
         self._catch_up()
         return Totals.sum(totals)
 
-    def weights(self) -> Weights:
+    def weights(self, *, is_last: bool) -> Weights:
         return self._weights
 
     def _train_round(self, stretch: Round, after_loss: bool) -> Totals:

@@ -11,6 +11,7 @@ from fastw2v.training.pool import Pool
 from fastw2v.training.ray import shares
 from fastw2v.training.ray.merging import Merger, Update, apply, changed_rows, size_of
 from fastw2v.training.weights import Weights
+from fastw2v.training.word2vec.sampling import with_usual_window
 from fastw2v.training.word2vec.trainer import Trainer, rate_at
 from fastw2v.vectors.settings import Settings
 
@@ -71,7 +72,7 @@ class Worker:
                 "Raise min_count, set max_final_vocab, or lower vector_size.",
             )
             self._replica, self._base = start.weights.aligned_copy(), start.weights.aligned_copy()
-            self._merger = Merger(start.counts, start.settings)
+            self._merger = Merger(start.counts, with_usual_window(start.settings, text.offsets))
             self._trainer = Trainer(
                 text, rows_by_id, start.counts, self._replica, start.settings, self._threads
             )
@@ -84,6 +85,7 @@ class Worker:
         trainer = self._trainer
         for update in merged:
             apply(update, self._base, self._replica)
+        trainer.reload()
         order, seed = trainer.shuffle((*stretch.seed, self._number))
         seed += int(stretch.start * 2**32)  # Fresh draws in each round.
         # Offset for each worker, so that shares of a few chunks do not all fall in the same round.
@@ -94,7 +96,7 @@ class Worker:
         with Pool(self._threads) as pool:
             rates = stretch.rates(trainer.settings)
             totals = trainer.train_chunks(pool, order[first:last], seed, *rates)
-        changed = changed_rows(self._replica, self._base, self._workers)
+        changed = changed_rows(trainer.weights(), self._base, self._workers)
         return [(totals, size_of(changed)), *changed]
 
     def merge(self, stretch: Round, *sent: Update) -> Update:

@@ -26,8 +26,8 @@ def hot_rows(
     tokens: int,
     settings: Settings,
     workers: int,
-) -> list[tuple[int, NDArray[np.float32]]]:
-    """For inputs, outputs and nodes: the first hot row, and each one's heat (see csrc/worker.h)."""
+) -> dict[str, tuple[int, NDArray[np.float32]]]:
+    """For each matrix: the first hot row, and each one's heat (see csrc/worker.h)."""
     words, kept = len(counts), counts @ keep
     most = min(words, MOST_HOT_ROWS) if workers > 1 else 0
     centres = counts[:most] * keep[:most] / kept
@@ -47,4 +47,8 @@ def hot_rows(
     outputs = heats((centres + negative * noise[:most]) * sharers)
     # The k-th last node of a Huffman tree has at most 2 / (k + 1) of the weight.
     nodes = heats(2 / np.arange(2, min(most, words - 1) + 2) * sharers)[::-1].copy()
-    return [(0, inputs), (0, outputs), (words - 1 - len(nodes), nodes)]
+    return {
+        "inputs": (0, inputs),
+        "outputs": (0, outputs),
+        "nodes": (words - 1 - len(nodes), nodes),
+    }

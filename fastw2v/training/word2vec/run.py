@@ -6,11 +6,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from fastw2v import _core
-from fastw2v._util.limits import MAX_SOFTMAX_WORDS
+from fastw2v._util.limits import MAX_SOFTMAX_WORDS, require_memory
 from fastw2v.training.epochs import Purpose, Run, Totals, run_epochs
 from fastw2v.training.pool import Pool
 from fastw2v.training.vocabulary import Counted, Vocabulary, extend_vocabulary, select_vocabulary
-from fastw2v.training.weights import Weights, starting_weights
+from fastw2v.training.weights import Weights, padded_width
+from fastw2v.training.word2vec.start import RandomStart, StartingWeights
 from fastw2v.training.word2vec.trainer import ceiling_for, check_growth, check_loss
 from fastw2v.vectors.model import Model
 from fastw2v.vectors.settings import Settings, resolve
@@ -22,13 +23,13 @@ class Engine(Protocol):
 
     def train_epoch(self, pool: Pool, epoch: int, seed: Iterable[int]) -> Totals: ...
 
-    def weights(self) -> Weights:
+    def weights(self, *, is_last: bool) -> Weights:
         """Asked for only when a snapshot or the result is due."""
 
 
 def train_model(
     corpus: Counted,
-    make_engine: Callable[[Vocabulary, Weights, Settings], Engine],
+    make_engine: Callable[[Vocabulary, StartingWeights, Settings], Engine],
     chosen: Mapping[str, Any],
     run: Run,
     start: Vectors | None,
@@ -37,12 +38,12 @@ def train_model(
     """Train a new model, from the vectors of `start`, which is the model it `continues` if any."""
     earlier_tokens = 0 if continues is None else int(continues._known_counts().sum())
     settings = resolve(chosen, int(corpus.counts.sum()), earlier_tokens)
-    copies = bool(run.on_epoch) + bool(run.checkpoint)
-    vocabulary, weights = _begin(corpus, settings, start, continues, copies)
-    ceiling = ceiling_for(None if start is None else weights["inputs"])
+    vocabulary, weights = _begin(corpus, settings, start, continues, run)
+    ceiling = ceiling_for(None if start is None else weights.floats()["inputs"])
     if run.checkpoint and (
         saved := run.checkpoint.resume(Model, corpus, vocabulary, settings, start)
     ):
+        weights = weights.floats()
         for name, matrix in weights.trimmed().items():
             matrix[:] = saved.vectors if name == "inputs" else saved._weights[name]
         del saved, matrix
@@ -56,7 +57,7 @@ def train_model(
 
     def snapshot(purpose: Purpose) -> Model:
         take = np.array if purpose == "on_epoch" else np.asarray
-        matrices = engine.weights().trimmed()
+        matrices = engine.weights(is_last=purpose == "result").trimmed()
         inputs = take(matrices.pop("inputs"), order="C")
         check_growth(inputs, ceiling, settings)
         model = Model(vocabulary.words, inputs, take(vocabulary.counts))
@@ -69,8 +70,8 @@ def train_model(
 
 
 def _begin(
-    corpus: Counted, settings: Settings, start: Vectors | None, continues: Model | None, copies: int
-) -> tuple[Vocabulary, Weights]:
+    corpus: Counted, settings: Settings, start: Vectors | None, continues: Model | None, run: Run
+) -> tuple[Vocabulary, StartingWeights]:
     limits = (settings.min_count, settings.max_final_vocab)
     if start is None:
         vocabulary = select_vocabulary(corpus, *limits)
@@ -84,12 +85,21 @@ def _begin(
             f"{MAX_SOFTMAX_WORDS:,} words, and this vocabulary has {words:,}. Leave softmax out to "
             "use negative sampling, or set max_final_vocab."
         )
-    weights = starting_weights(words, settings, copies, from_nothing=start is None)
+    drawn = RandomStart(words, settings, run.threads, from_nothing=start is None)
+    # The floats, their 16-bit form or their trimmed copy, and the snapshots.
+    copies = 1.5 + bool(run.on_epoch) + bool(run.checkpoint)
+    require_memory(
+        int(4 * copies * sum(drawn.rows.values()) * padded_width(drawn.width)),
+        f"A model of {words:,} words and {drawn.width:,} dimensions",
+        "Raise min_count, set max_final_vocab, or lower vector_size.",
+    )
+    if start is None:
+        return vocabulary, drawn
+    weights = drawn.floats()
     if continues is not None:
         same_tree = settings.hs and _same_tree(counts, vocabulary.counts[moved_to], moved_to, words)
         _carry_over(continues, weights, moved_to, same_tree)
-    if start is not None:
-        weights["inputs"][moved_to, : weights.width] = start.vectors
+    weights["inputs"][moved_to, : weights.width] = start.vectors
     return vocabulary, weights
 
 

@@ -1,7 +1,9 @@
-"""How often each word is kept, and how often it is drawn as noise."""
+"""How often each word is kept, drawn as noise, and met in a window."""
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fastw2v.vectors.settings import Settings
 
 
 def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
@@ -18,3 +20,12 @@ def noise_shares(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float
     """Each word's share of the negative samples. A word that was never seen has none."""
     weights = np.where(counts > 0, np.maximum(counts, 1) ** float(exponent), 0)
     return np.asarray(weights / weights.sum())
+
+
+def with_usual_window(settings: Settings, offsets: NDArray[np.int64]) -> Settings:
+    """For estimates: the settings with a window that the usual token's sentence can fill."""
+    at = np.linspace(0, offsets[-1], 64, endpoint=False).astype(np.int64)
+    ends = np.searchsorted(offsets, at, "right").clip(max=len(offsets) - 1)
+    length = int(np.mean(offsets[ends] - offsets[ends - 1]))
+    widest = max(1, length if settings.shrink_windows else length // 2)
+    return Settings({**settings, "window": min(settings.window, widest)})

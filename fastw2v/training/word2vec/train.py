@@ -8,8 +8,8 @@ from fastw2v.formats.accepting import as_vectors
 from fastw2v.training.arguments import Arguments
 from fastw2v.training.options import TrainOptions
 from fastw2v.training.vocabulary import Counted, Vocabulary
-from fastw2v.training.weights import Weights
 from fastw2v.training.word2vec.run import Engine, train_model
+from fastw2v.training.word2vec.start import StartingWeights
 from fastw2v.training.word2vec.trainer import Trainer
 from fastw2v.vectors.model import Model
 from fastw2v.vectors.search import require_finite
@@ -63,7 +63,7 @@ def train_from(
         chosen["vector_size"] = start.vector_size
 
     def train_with(text: Counted, make_engine: Callable[..., Engine]) -> Model:
-        def begin(vocabulary: Vocabulary, weights: Weights, settings: Settings) -> Engine:
+        def begin(vocabulary: Vocabulary, weights: StartingWeights, settings: Settings) -> Engine:
             arguments.announce(vocabulary.words)
             return make_engine(vocabulary, weights, settings)
 
@@ -82,7 +82,9 @@ def train_from(
         )
     text = arguments.read(earlier)
 
-    def make_trainer(vocabulary: Vocabulary, weights: Weights, settings: Settings) -> Trainer:
+    def make_trainer(
+        vocabulary: Vocabulary, weights: StartingWeights, settings: Settings
+    ) -> Trainer:
         rows, counts = vocabulary.rows, vocabulary.counts
         return Trainer(text, rows, counts, weights, settings, arguments.threads)
 

@@ -1,19 +1,23 @@
 """Passes of the word2vec kernel over one corpus and one set of weights."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v._util.limits import require_memory
+from fastw2v._util.threads import usable_cores
 from fastw2v.corpus.corpus import Corpus
 from fastw2v.training.epochs import Totals, diverged
 from fastw2v.training.kernels import kernel
 from fastw2v.training.pool import Pool
-from fastw2v.training.weights import Matrix, Weights
+from fastw2v.training.weights import Matrix, Weights, largest
 from fastw2v.training.word2vec.hot_rows import MERGE_POSITIONS, hot_rows
-from fastw2v.training.word2vec.sampling import keep_chances, noise_shares
+from fastw2v.training.word2vec.sampling import keep_chances, noise_shares, with_usual_window
+from fastw2v.training.word2vec.short_weights import ShortWeights, suit_settings
+from fastw2v.training.word2vec.start import StartingWeights
 from fastw2v.vectors.settings import Settings
 
 Tree = tuple[NDArray[np.int64], NDArray[np.int32]]
@@ -28,10 +32,11 @@ _MOST_GROWTH = 100
 
 
 class Trainer:
-    """Trains `weights` in place.
+    """Trains weights. Given as floats, they are up to date after each call of `weights`.
 
     `rows` gives each of the corpus's words its row or -1, and `counts` each row its count. `tree`
     and `keep` replace what would be derived from the counts. `locks` scales each input's changes.
+    `in_place` trains the floats themselves, which is quicker for a text that touches few of them.
     """
 
     def __init__(
@@ -39,32 +44,32 @@ class Trainer:
         corpus: Corpus,
         rows: NDArray[np.int32],
         counts: NDArray[np.int64],
-        weights: Weights,
+        start: StartingWeights,
         settings: Settings,
         threads: int,
         *,
         tree: Tree | None = None,
         keep: NDArray[np.float64] | None = None,
         locks: Matrix | None = None,
+        in_place: bool = False,
     ) -> None:
-        self.settings, self._weights = settings, weights
-        self.workers = max(1, min(threads, len(corpus.ids) // _TOKENS_PER_WORKER))
+        self.settings, self.workers = settings, count_workers(threads, len(corpus.ids))
         keep = keep_chances(counts, settings.sample) if keep is None else keep
         noise = noise_shares(counts, settings.ns_exponent)
         thresholds = (keep[rows] * (2**32 - 1)).astype(np.uint32).view(np.int32)
+        typical = with_usual_window(settings, corpus.offsets)
         self.job = _core.Word2VecJob(
             kernel=kernel(),
             ids=corpus.ids,
             offsets=corpus.offsets,
             words=np.stack([rows, thresholds], axis=1),
-            inputs=weights["inputs"],
-            outputs=weights.get("outputs"),
-            nodes=weights.get("nodes"),
-            width=weights.width,
+            vocabulary=len(counts),
+            width=start.width,
             locks=locks,
             noise=_core.NoiseTable(noise) if settings.negative else None,
             tree=(tree or _core.huffman_paths(counts)) if settings.hs else None,
-            hot=hot_rows(counts, keep, noise, len(corpus.ids), settings, self.workers),
+            ngrams=None,
+            hot=hot_rows(counts, keep, noise, len(corpus.ids), typical, self.workers),
             skip_gram=settings.sg,
             cbow_mean=settings.cbow_mean,
             window=settings.window,
@@ -74,11 +79,12 @@ class Trainer:
             chunk_tokens=CHUNK_TOKENS,
             merge_positions=MERGE_POSITIONS,
         )
-        require_memory(
-            self.workers * self.job.worker_bytes,
-            f"Training on {self.workers} threads",
-            "Lower threads or vector_size.",
-        )
+        self._weights: Weights | ShortWeights
+        if in_place or locks is not None or not suit_settings(typical, kernel()):
+            self._weights = start.floats()
+        else:
+            self._weights = ShortWeights(start, kernel(), threads)
+        self._is_fresh = True
 
     def train_epoch(self, pool: Pool, epoch: int, seed: Iterable[int]) -> Totals:
         """One of the `settings.epochs` passes. `seed` differs for each pass that a model gets."""
@@ -86,9 +92,17 @@ class Trainer:
         rates = (rate_at(self.settings, epoch), rate_at(self.settings, epoch + 1))
         return self.train_chunks(pool, order, kernel_seed, *rates)
 
-    def weights(self) -> Weights:
-        """The weights as they are now. Further training may change these arrays."""
+    def weights(self, *, is_last: bool = False) -> Weights:
+        """The weights as they are now. Unless `is_last`, training may go on and change them."""
+        if isinstance(self._weights, ShortWeights):
+            return self._weights.floats(is_last=is_last)
         return self._weights
+
+    def reload(self) -> None:
+        """Go on from the floats that it was given, after they were edited."""
+        if isinstance(self._weights, ShortWeights):
+            self._weights.reload()
+            self._is_fresh = True
 
     def shuffle(self, seed: Iterable[int]) -> tuple[NDArray[np.int64], int]:
         """An order for all chunks, and a seed for the kernel."""
@@ -100,14 +114,43 @@ class Trainer:
     ) -> Totals:
         """Train the chunks in `order`, with the rate going from `first` to `last`."""
         queue = _core.ChunkQueue(order)
-        self.job.begin(queue, seed, first, last)
+        parts: list[Totals] = []
+        # Workers also return when numbers outgrow their scale. New ones go on with a coarser one.
+        while not parts or queue.share_drawn < bool(len(order)):
+            queue.resume()
+            work = _core.Word2VecPass(self.job, *self._matrices(), queue, seed, first, last)
+            require_memory(
+                self.workers * work.worker_bytes,
+                f"Training on {self.workers} threads",
+                "Lower threads, window or vector_size.",
+            )
+            numbers = range(len(parts), len(parts) + self.workers)
+            parts += self._run_workers(pool, queue, work, numbers)
+        return Totals.sum(parts)
 
-        def work(number: int) -> Totals:
-            worker = _core.Word2VecWorker(self.job, number)
+    def _matrices(self) -> tuple[Mapping[str, NDArray[Any]], int | None]:
+        weights = self._weights
+        if isinstance(weights, Weights):
+            return weights, None
+        if not self._is_fresh:
+            weights.fit_scale()
+        self._is_fresh = False
+        return weights if weights.scale else weights.floats(), weights.scale
+
+    def _run_workers(
+        self, pool: Pool, queue: _core.ChunkQueue, work: _core.Word2VecPass, numbers: range
+    ) -> list[Totals]:
+        def run(place: int) -> Totals:
+            worker = _core.Word2VecWorker(work, numbers[place])
             worker.run()
             return Totals(**worker.totals)
 
-        return Totals.sum(pool.run(queue, work, self.workers))
+        return pool.run(queue, run, len(numbers))
+
+
+def count_workers(threads: int, tokens: int) -> int:
+    """Threads beyond the cores would only push each other's rows out of the caches."""
+    return max(1, min(threads, usable_cores(), tokens // _TOKENS_PER_WORKER))
 
 
 def rate_at(settings: Settings, epochs_done: float) -> float:
@@ -130,13 +173,9 @@ def ceiling_for(start: Matrix | None) -> float:
 
     None stands for fresh rows, whose numbers are known to be below 1.
     """
-    return _MOST_GROWTH * float(1 if start is None else np.maximum(1, _largest(start)))
+    return _MOST_GROWTH * float(1 if start is None else np.maximum(1, largest(start)))
 
 
 def check_growth(rows: Matrix, ceiling: float, settings: Settings) -> None:
-    if not _largest(rows) <= ceiling:
+    if not largest(rows) <= ceiling:
         raise diverged("alpha", settings.alpha)
-
-
-def _largest(rows: Matrix) -> float:
-    return float(np.maximum(rows.max(initial=0), -rows.min(initial=0)))

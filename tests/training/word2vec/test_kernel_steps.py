@@ -34,19 +34,19 @@ def settings_of(**given):
     return resolve(check_options(fixed | given, SETTINGS), 1)
 
 
-def run_kernel(corpus, counts, matrices, settings, rate=RATE, **options):
+def run_kernel(corpus, counts, matrices, settings, rate=RATE, seed=1, in_place=True, **options):
     weights = Weights(
         dict(zip(("inputs", "outputs", "nodes"), map(np.copy, matrices), strict=True)),
         settings.vector_size,
     )
     rows = np.arange(len(counts), dtype=np.int32)
-    trainer = Trainer(corpus, rows, counts, weights, settings, 1, **options)
+    trainer = Trainer(corpus, rows, counts, weights, settings, 1, in_place=in_place, **options)
     with Pool(1) as pool:
-        totals = trainer.train_chunks(pool, np.arange(trainer.job.chunks), 1, rate, rate)
-    return list(weights.values()), totals
+        totals = trainer.train_chunks(pool, np.arange(trainer.job.chunks), seed, rate, rate)
+    return list(trainer.weights().values()), totals
 
 
-def run_numpy(corpus, counts, matrices, settings, locks, tree=None):
+def run_numpy(corpus, counts, matrices, settings, locks, tree=None, rate=RATE):
     """One pass in which every negative sample is word 0."""
     inputs, outputs, nodes = (matrix.astype(float) for matrix in matrices)
     answers, words, loss = np.vstack([outputs, nodes]), len(counts), 0
@@ -71,7 +71,7 @@ def run_numpy(corpus, counts, matrices, settings, locks, tree=None):
                 rows, labels = np.array(pairs, int).reshape(-1, 2).T
                 p = 1 / (1 + np.exp(-x @ answers[rows].T))
                 loss -= np.log(np.where(labels, p, 1 - p)).sum()
-            g = RATE * (labels - p)
+            g = rate * (labels - p)
             change = g @ answers[rows] / (1 if settings.sg or settings.cbow_mean else len(context))
             np.add.at(answers, rows, g.T @ x)
             np.add.at(inputs, context, change * locks[context, None])
@@ -111,6 +111,48 @@ def test_every_strip_length(kernel, sg):
         assert_matches_numpy(*random_case(width, [9, 2]), settings_of(vector_size=width, sg=sg))
 
 
+def assert_short_rows_match_numpy(kernel, corpus, counts, start, settings):
+    if not _core.has_short_rows(kernel):
+        pytest.skip("this kernel trains only floats")
+    rate, grain = 0.002, 1 / 4096
+    start = np.rint(start / grain) * np.float32(grain)
+    runs = [run_kernel(corpus, counts, start, settings, rate, seed, False) for seed in range(16)]
+    assert (np.array(runs[0][0]) % grain == 0).all()
+    # Roundings go up or down in proportion, so the mean of several runs is near the exact result.
+    changes = np.mean([trained for trained, _ in runs], axis=0) - start
+    expected, loss = run_numpy(corpus, counts, start, settings, np.ones(len(counts)), rate=rate)
+    noise = np.full((3, len(counts), 1), 4 * grain)
+    noise[1, 0] *= 1 + settings.negative / 2  # All copies of a tile's negative round alike.
+    for ours, theirs, slack in zip(changes, expected - start, noise, strict=True):
+        assert (abs(ours - theirs) <= 0.1 * abs(theirs).max() + slack).all()
+        assert np.vdot(ours[1:], theirs[1:]) == pytest.approx((theirs[1:] ** 2).sum(), rel=0.05)
+    assert runs[0][1].loss == pytest.approx(loss, rel=0.02)
+
+
+@pytest.mark.parametrize("mode", [m for m in MODES if "softmax" not in m and "sum" not in m])
+@pytest.mark.parametrize("width", [7, 17, 100, 300])
+def test_16_bit_rows_step_as_numpy_does(kernel, mode, width):
+    case = random_case(width, [30, 0, 1, 2, 0, 9])
+    assert_short_rows_match_numpy(kernel, *case, settings_of(vector_size=width, **MODES[mode]))
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+def test_every_strip_length_in_16_bits(kernel, sg):
+    for width in range(11, 170, 8):
+        case = random_case(width, [20, 2])
+        assert_short_rows_match_numpy(kernel, *case, settings_of(vector_size=width, sg=sg))
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+def test_every_shape_of_tile(kernel, sg):
+    for negative in range(1, 20):
+        corpus, counts, start = case = random_case(25, [16, 5, 2])
+        settings = settings_of(vector_size=25, sg=sg, negative=negative, window=negative % 8 + 1)
+        assert_matches_numpy(*case, settings)
+        if _core.has_short_rows(kernel):
+            assert_short_rows_match_numpy(kernel, corpus, counts, start, settings)
+
+
 @pytest.mark.parametrize("mode", ["skip-gram, both", "cbow, sum", "skip-gram, wide window"])
 def test_locks_scale_the_inputs_changes(kernel, mode):
     corpus, counts, start = random_case(21, [40, 5])
@@ -144,7 +186,8 @@ def test_a_vocabulary_of_one_word(kernel, mode):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_every_kernel_trains_as_the_plain_one(kernel, mode, topics):
+def test_every_kernel_trains_as_the_plain_one(kernel, mode, topics, monkeypatch):
+    monkeypatch.setattr(_core, "has_short_rows", lambda _: False)
     options = {"vector_size": 19, "window": 3, "epochs": 1, "alpha": 0.01, "sample": 1e-4}
     ours = fastw2v.train(topics, threads=1, **options | MODES[mode])
     fastw2v.use_kernel("portable")

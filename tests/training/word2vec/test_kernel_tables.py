@@ -60,21 +60,23 @@ def test_subsampling_agrees_with_gensim(sample):
     assert ours == pytest.approx(model.wv.expandos["sample_int"] / 2**32, abs=1e-6)
 
 
-def make_job(**changes):
-    no_rows = (0, np.zeros(0, np.float32))
+def run_job(order=(0, 1), scale=None, **changes):
+    matrices = {
+        name: changes.pop(name, np.ones((2, 4), np.float32))
+        for name in ("inputs", "outputs", "nodes")
+    }
     arguments = {
         "kernel": "portable",
         "ids": np.int32([0, 1, 1]),
         "offsets": np.int64([0, 3]),
         "words": np.int32([[0, -1], [1, -1]]),
-        "inputs": np.ones((2, 4), np.float32),
-        "outputs": np.zeros((2, 4), np.float32),
-        "nodes": np.zeros((2, 4), np.float32),
+        "vocabulary": len(matrices["inputs"]),
         "width": 4,
         "locks": None,
         "noise": _core.NoiseTable(np.ones(2)),
         "tree": _core.huffman_paths(np.int64([1, 1])),
-        "hot": [no_rows] * 3,
+        "ngrams": None,
+        "hot": {},
         "skip_gram": True,
         "cbow_mean": True,
         "window": 2,
@@ -84,7 +86,14 @@ def make_job(**changes):
         "chunk_tokens": 2,
         "merge_positions": 1,
     }
-    return _core.Word2VecJob(**arguments | changes)
+    job, queue = _core.Word2VecJob(**arguments | changes), _core.ChunkQueue(np.int64(order))
+    worker = _core.Word2VecWorker(_core.Word2VecPass(job, matrices, scale, queue, 1, 0.1, 0.1), 0)
+    worker.run()
+    return worker.totals
+
+
+def test_consistent_data_reaches_the_kernel():
+    assert run_job()["predictions"] == 6
 
 
 @pytest.mark.parametrize(
@@ -106,7 +115,10 @@ def make_job(**changes):
         {"noise": _core.NoiseTable(np.ones(3))},
         {"tree": (np.int64([0, 1, 2]), np.int32([0, 4]))},
         {"tree": (np.int64([0, 1, 3]), np.int32([0, 1]))},
-        {"hot": [(1, np.zeros(2, np.float32))] * 3},
+        {"ngrams": (np.int64([0, 1, 3]), np.int32([0, 1]))},
+        {"ngrams": (np.int64([0, 1, 2]), np.int32([0, 1]))},
+        {"hot": {"inputs": (1, np.zeros(2, np.float32))}},
+        {"scale": 4096},
         {"window": 0},
         {"softmax": True},
     ],
@@ -114,12 +126,12 @@ def make_job(**changes):
 )
 def test_inconsistent_data_never_reaches_the_kernel(change):
     with pytest.raises(ValueError, match="inconsistent data"):
-        make_job(**change)
+        run_job(**change)
 
 
 def test_chunks_outside_the_corpus_are_refused():
     with pytest.raises(ValueError, match="outside the data"):
-        make_job().begin(_core.ChunkQueue(np.int64([0, 2])), 1, 0.1, 0.1)
+        run_job(order=[0, 2])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs memory that is taken only when touched")
@@ -131,7 +143,7 @@ def test_rows_beyond_32_bits_of_offset():
         for _ in range(2)
     )
     inputs[-2:] = 0.01
-    job = make_job(
+    run_job(
         words=np.int32([[words - 1, -1], [words - 2, -1]]),
         inputs=inputs,
         outputs=outputs,
@@ -139,6 +151,4 @@ def test_rows_beyond_32_bits_of_offset():
         tree=None,
         noise=_core.NoiseTable(np.ones(words)),
     )
-    job.begin(_core.ChunkQueue(np.int64([0, 1])), 1, 0.1, 0.1)
-    _core.Word2VecWorker(job, 0).run()
     assert (outputs[-2:] > 0).all()

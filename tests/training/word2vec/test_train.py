@@ -10,7 +10,7 @@ import pytest
 import fastw2v
 from fastw2v._util import cgroups
 from fastw2v._util.options import check_options
-from fastw2v.training import weights
+from fastw2v.training.word2vec import start
 from fastw2v.training.word2vec.trainer import Trainer
 from fastw2v.vectors.settings import SETTINGS, resolve
 from tests.support.simulation import train_interleaved
@@ -25,8 +25,8 @@ EXACT = {"min_count": 1, "sample": 0, "vector_size": 12, "epochs": 3}
 
 def trained_words(corpus, **options):
     model = fastw2v.train(corpus, **EXACT | options)
-    start = fastw2v.train(corpus, **EXACT | options | {"alpha": 1e-30})
-    return model, {word for word in model if (model[word] != start[word]).any()}
+    untrained = fastw2v.train(corpus, **EXACT | options | {"alpha": 1e-30})
+    return model, {word for word in model if abs(model[word] - untrained[word]).max() > 1e-3}
 
 
 @pytest.mark.parametrize("threads", [1, 16])
@@ -162,7 +162,7 @@ def unreadable():
         ({"threads": 0}, ValueError, "threads must be.*-1 for all cores"),
         ({"threads": 10**6}, ValueError, "threads must be"),
         ({"epochs": 0}, ValueError, "epochs must be a whole number of 1 or more"),
-        ({"window": 0}, ValueError, "window must be a whole number from 1"),
+        ({"window": 0}, ValueError, "window must be a whole number of 1 or more"),
         ({"window": 2.5}, ValueError, "window must be"),
         ({"vector_size": 10**9}, ValueError, "vector_size must be"),
         ({"sg": "cbow"}, ValueError, "sg must be"),
@@ -305,15 +305,15 @@ def test_a_containers_quota_is_read_as_cores(tmp_path, monkeypatch, membership, 
 def test_a_short_run_gets_a_head_start(topics, monkeypatch):
     short = {"sg": 0, "epochs": 1, "alpha": 0.003, "vector_size": 50, "threads": 1}
     ahead = fastw2v.train(topics, **short)
-    monkeypatch.setattr(weights, "head_start", lambda _: 0)
+    monkeypatch.setattr(start, "head_start", lambda _: 0)
     assert ahead.history[0].loss < fastw2v.train(topics, **short).history[0].loss - 0.2
 
 
 def test_only_a_short_run_from_nothing_starts_far_from_zero():
     def output_length(from_nothing=True, **given):
         settings = resolve(check_options(given, SETTINGS), 400_000)
-        start = weights.starting_weights(500, settings, from_nothing=from_nothing)
-        return np.linalg.norm(start["outputs"], axis=1).mean()
+        weights = start.RandomStart(500, settings, 1, from_nothing).floats()
+        return np.linalg.norm(weights["outputs"], axis=1).mean()
 
     assert output_length(sg=0, epochs=5) == pytest.approx(1, rel=0.02)
     assert output_length() < 0.1

@@ -1,0 +1,2 @@
+#define FW_SHORT_ROWS
+#include "isa_avx512.c"
