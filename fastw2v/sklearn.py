@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from copy import copy
-from itertools import repeat
+from itertools import compress, repeat
 from typing import Any, Literal, Self, Unpack
 
 import numpy as np
@@ -28,7 +28,7 @@ from fastw2v.formats.accepting import VectorsLike, as_vectors
 from fastw2v.text.options import CuttingOptions
 from fastw2v.text.pipeline import Pipeline
 from fastw2v.training.word2vec.train import train
-from fastw2v.vectors.model import TrainedVectors
+from fastw2v.vectors.model import Model, TrainedVectors
 from fastw2v.vectors.search import unit_rows
 from fastw2v.vectors.settings import SETTINGS, Word2VecSettings
 from fastw2v.vectors.vectors import Vectors
@@ -45,7 +45,8 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
     """Turn each text into the mean of its words' vectors.
 
     Texts are strings or token lists, in a list, an array, a pandas column or a one-column table.
-    Each gives one row. A text that is empty, missing or has no known word gives zeros.
+    Each gives one row. A text that is empty, missing or has no known word gives zeros. With
+    subwords, unseen words count too.
 
     Parameters
     ----------
@@ -129,7 +130,9 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
             # The weights follow the rows, which training the model further would reorder.
             self.vectors_ = copy(vectors) if self.weighting == "tfidf" else vectors
         self.pipeline_: Pipeline = corpus.pipeline
-        self.weights_ = self._inverse_frequencies(corpus) if self.weighting == "tfidf" else None
+        self.weights_: np.ndarray | None = None
+        if self.weighting == "tfidf":
+            self._learn_weights(corpus)
         self._n_features_out = self.vectors_.vector_size
         return corpus
 
@@ -140,13 +143,18 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         """The row of each of the corpus's words, or -1."""
         return np.fromiter(map(self.vectors_.index.get, corpus.words, repeat(-1)), np.int64)
 
-    def _inverse_frequencies(self, corpus: Corpus) -> np.ndarray:
+    def _learn_weights(self, corpus: Corpus) -> None:
         """ln((1 + texts) / (1 + texts with the word)) + 1, as in `TfidfVectorizer`."""
         table = _occurrences(corpus)
         table.sum_duplicates()
-        rows, texts_with = self._rows(corpus), np.zeros(len(self.vectors_))
-        texts_with[rows[rows >= 0]] = np.bincount(table.indices, minlength=len(rows))[rows >= 0]
-        return np.asarray(np.log((1 + len(corpus)) / (1 + texts_with)) + 1, np.float32)
+        rows = self._rows(corpus)
+        texts_with = np.bincount(table.indices, minlength=len(rows))
+        weights = np.log((1 + len(corpus)) / (1 + texts_with)) + 1
+        self._top_weight = np.log(1 + len(corpus)) + 1
+        self.weights_ = np.full(len(self.vectors_), self._top_weight, np.float32)
+        self.weights_[rows[rows >= 0]] = weights[rows >= 0]
+        unseen = zip(compress(corpus.words, rows < 0), weights[rows < 0].tolist(), strict=True)
+        self._unseen_weights = dict(unseen if self.vectors_._subwords else ())
 
     def _embed(self, corpus: Corpus) -> np.ndarray:
         size = 4 * (len(corpus) + len(corpus.words)) * self._n_features_out + 8 * len(corpus.ids)
@@ -155,8 +163,14 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         weights = (rows >= 0).astype(np.float32)
         if self.weights_ is not None:
             weights *= self.weights_[rows]
-        weighted = self.vectors_.vectors[rows]
+        weighted = self.vectors_._matrix[rows]
         weighted[rows < 0] = 0
+        if subwords := self.vectors_._subwords:
+            unseen = list(map(str, compress(corpus.words, rows < 0)))
+            weighted[rows < 0] = composed = subwords.compose(unseen)
+            weights[rows < 0] = composed.any(axis=1)
+            if self.weights_ is not None:
+                weights[rows < 0] *= [self._unseen_weights.get(w, self._top_weight) for w in unseen]
         weighted *= weights[:, None]
         table = _occurrences(corpus)
         if np.diff(corpus.offsets).max(initial=0) > _LONGEST_PLAIN_SUM:
@@ -184,7 +198,9 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
 
 
 def _pipeline_for(vectors: Vectors) -> Pipeline:
-    if isinstance(vectors, TrainedVectors):
+    # A fastText file does not say how its text was cut.
+    is_foreign = isinstance(vectors, Model) and not vectors.history
+    if isinstance(vectors, TrainedVectors) and not is_foreign:
         return vectors.pipeline
     # The automatic tokenizers lower-case, which would put words with capitals out of reach.
     has_capitals = any(str(word).istitle() for word in vectors.words[:10_000])
@@ -223,7 +239,7 @@ def _check_overlap(corpus: Corpus, vectors: Vectors) -> None:
     is_mostly_unknown = 2 * corpus.counts[known].sum() < len(corpus.ids)
     if is_mostly_unknown and corpus.pipeline.tokenizer in ("whitespace", "words", "english"):
         checks.check_segmented(corpus._text(), "X")
-    if len(known) and not known.any():
+    if len(known) and not known.any() and not vectors._subwords:
         raise ValueError(
             f"No word of X has a vector ({listed((f'{w!r:.40}' for w in corpus.words), 5)}). Pass "
             "the tokenizer= that matches the vectors, such as 'english' or 'jieba'."

@@ -109,7 +109,7 @@ def evaluate(
         spelling = word if fold(word) in first_rows else vectors.find(word)
         if spelling is not None and fold(spelling) in first_rows:
             return first_rows[fold(spelling)]
-        if getattr(vectors, "_subwords", None):
+        if vectors._subwords:
             with suppress(KeyError):
                 asked = spelling or (word.lower() if case_insensitive else word)
                 vector, row = vectors._look_up(asked)

@@ -12,6 +12,8 @@ class Request(NamedTuple):
     """The arguments of `load`, and a list for the warnings that it will give."""
 
     path: str
+    is_plain: bool
+    """Whether the content is the whole of the regular file at `path`, as it lies there."""
     limit: int | None
     mmap: bool
     binary: bool | None

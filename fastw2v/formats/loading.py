@@ -6,8 +6,7 @@ from typing import cast
 
 from fastw2v._util.options import FLAG, check_value, whole
 from fastw2v.formats.format import Format, Request
-from fastw2v.formats.table import FORMATS, NATIVE, TEXT
-from fastw2v.io import container
+from fastw2v.formats.table import FASTTEXT, FORMATS, NATIVE, TEXT
 from fastw2v.io.inputs import Inputs
 from fastw2v.io.streams import Content, open_content
 from fastw2v.text.options import TEXT_OPTIONS
@@ -25,8 +24,9 @@ def load(
 ) -> Model:
     """Load vectors or a model. The content decides the format, not the name.
 
-    Reads `.fw2v`, word2vec binary, word2vec and fastText text, and headerless GloVe: plain,
-    compressed (gz, bz2, xz, zst), or in a zip or tar archive. No code in a file is ever run.
+    Reads `.fw2v`, word2vec binary, word2vec and fastText text, headerless GloVe, and fastText's
+    `.bin` models: plain, compressed (gz, bz2, xz, zst), or in a zip or tar archive. No code in a
+    file is ever run.
 
     Parameters
     ----------
@@ -34,13 +34,14 @@ def load(
     limit : int, optional
         Read only this many first rows. A model that is cut this way becomes plain `Vectors`.
     mmap : bool
-        Map a plain `.fw2v` file instead of reading it. The matrix is then read-only.
+        Map a plain `.fw2v` file or fastText model instead of reading it. The matrix is then
+        read-only.
     binary : bool, optional
         Insist on word2vec binary (True) or text (False); the other is an error.
     member : str, optional
         The file to read from an archive that holds several.
     encoding : str, optional
-        The encoding of the words in a word2vec or GloVe file; by default it is detected.
+        The encoding of the words in a file of another program; by default it is detected.
 
     Returns
     -------
@@ -53,15 +54,16 @@ def load(
     binary = None if binary is None else check_value("binary", binary, FLAG)
     if encoding is not None:
         check_value("encoding", encoding, TEXT_OPTIONS["encoding"].values)
-    if mmap and not container.is_container(name) and os.path.exists(name):
-        raise ValueError(
-            f"mmap=True needs a plain .fw2v file, which {name} is not. Load it without mmap=, and "
-            "save it once under a name that ends in .fw2v."
-        )
-    request = Request(name, limit, mmap, binary, encoding, [])
     with open_content(name, member, lambda content: bool(_format_of(content))) as content:
         # What no format recognises goes to the text reader, which can say what is wrong with it.
         found = _format_of(content) or TEXT
+        is_plain = content.size is not None and content.name == name and os.path.isfile(name)
+        if mmap and not (is_plain and found in (NATIVE, FASTTEXT)):
+            raise ValueError(
+                f"mmap=True needs a plain .fw2v file or fastText model, which {name} is not. Load "
+                "it without mmap=, and save it once under a name that ends in .fw2v."
+            )
+        request = Request(name, is_plain, limit, mmap, binary, encoding, [])
         vectors = found.read(content, request)
     is_whole_file = found is NATIVE and content.name == name and len(vectors) != limit
     vectors._inputs = Inputs.loaded_from(name) if is_whole_file else Inputs.of(name)

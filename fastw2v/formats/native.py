@@ -38,7 +38,7 @@ def read(content: Content, request: Request) -> Vectors:
     name = content.name
     if request.binary is False:
         raise ValueError(f"binary=False was passed, but {name} is not text. Leave binary= out.")
-    if container.is_container(request.path):
+    if request.is_plain:
         return read_native(request.path, name, request.limit, request.mmap)
     with tempfile.TemporaryDirectory() as folder:
         with open(plain := Path(folder, "plain"), "wb") as file:
@@ -61,7 +61,7 @@ def read_native(path: StrPath, name: str, limit: int | None, mmap: bool) -> Vect
         raise ValueError(f"{name} holds a {kind!r:.40}, which is unknown here. Upgrade fastw2v.")
     try:
         if limit is not None and limit < len(tensors["vectors"]):
-            restored = _first_rows(tensors, limit, mmap)
+            restored = _first_rows(tensors, meta, limit, mmap)
         else:
             restored = _restore(kind, tensors, meta)
         if not mmap:
@@ -71,11 +71,12 @@ def read_native(path: StrPath, name: str, limit: int | None, mmap: bool) -> Vect
     return restored
 
 
-def _first_rows(tensors: container.Tensors, limit: int, mmap: bool) -> Vectors:
+def _first_rows(tensors: container.Tensors, meta: dict, limit: int, mmap: bool) -> Vectors:
     kept = {key: tensor[:limit] for key, tensor in tensors.items() if key in ("vectors", "counts")}
+    kept |= {key: tensor for key, tensor in tensors.items() if key.startswith("subwords.")}
     if not mmap:
         kept = {key: np.array(tensor) for key, tensor in kept.items()}
-    return Vectors._from_state(container.unpack_words(tensors, limit), kept, {})
+    return Vectors._from_state(container.unpack_words(tensors, limit), kept, meta)
 
 
 def _restore(kind: str, tensors: container.Tensors, meta: dict) -> Vectors:

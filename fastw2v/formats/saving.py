@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fastw2v.formats.format import Format
-from fastw2v.formats.table import BINARY, FORMATS, NATIVE, TEXT
+from fastw2v.formats.table import BINARY, FASTTEXT, FORMATS, NATIVE, TEXT
 from fastw2v.io.atomic import StrPath, split_suffixes
 from fastw2v.vectors.search import require_finite
 from fastw2v.vectors.vectors import Vectors
@@ -18,6 +18,11 @@ def save(vectors: Vectors, path: StrPath) -> None:
 def save_word2vec(vectors: Vectors, path: StrPath, binary: bool | None) -> None:
     is_binary = _promised(path) is BINARY
     _save(vectors, path, BINARY if (is_binary if binary is None else binary) else TEXT)
+
+
+def save_fasttext(vectors: Vectors, path: StrPath) -> None:
+    _promised(path)  # Refuses an archive's name.
+    _save(vectors, path, FASTTEXT)
 
 
 def check_words_fit(words: Sequence[str], path: StrPath) -> None:

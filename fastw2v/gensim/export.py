@@ -13,6 +13,8 @@ from fastw2v.vectors.vectors import Vectors
 
 def to_word2vec(model: Model) -> Any:
     settings = dict(model.settings) | {"vector_size": model.vector_size}
+    for name in ("subwords", "min_n", "max_n", "bucket"):
+        del settings[name]
     # gensim has no exact softmax; negative sampling trains the same output rows.
     if settings.pop("softmax"):
         settings["negative"] = 5

@@ -1,6 +1,6 @@
 """The matrix that fills an embedding layer. `Vectors.embedding_matrix` documents it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,16 +13,20 @@ def embedding_matrix(
     vectors: np.ndarray,
     index: Mapping[Any, int],
     find: Callable[[Any], Any],
+    unseen: Callable[[Iterable[str]], np.ndarray] | None,
     word_index: Mapping[Any, int] | Sequence[Any],
     unknown: str,
 ) -> np.ndarray:
     check_value("unknown", unknown, choice("zeros", "mean", "random"))
     pairs = _pairs(word_index)
     found: dict[int, Any] = {}
+    others: dict[int, str] = {}
     for word, row in pairs:
         # Cleaned as text is, a marker such as "<unk>" or the padding would become a real word.
         is_marker = row == 0 or (isinstance(word, str) and not word[:1].isalnum())
         if (token := word if is_marker else find(word)) is None or token not in index:
+            if not is_marker:
+                others[row] = word
             continue
         if row == 0:
             raise ValueError(
@@ -35,10 +39,12 @@ def embedding_matrix(
     shape = (max(rows, default=0) + 1, vectors.shape[1])
     require_memory(4 * shape[0] * shape[1], "The matrix", "Number the words without gaps.")
     matrix = np.zeros(shape, np.float32)
+    if unseen is not None:
+        matrix[list(others)] = unseen(others.values())
     matrix[list(found)] = known = vectors[[index[token] for token in found.values()]]
     if unknown != "zeros":
-        missing = sorted(rows - {0, *found})
-        sample = known if len(known) > 1 else vectors
+        missing = [row for row in sorted(rows - {0, *found}) if not matrix[row].any()]
+        sample = known if len(known) > 1 else np.asarray(vectors)
         spread = sample.std(axis=0) if unknown == "random" else 0
         draws = np.random.default_rng(0).standard_normal((len(missing), shape[1]))
         matrix[missing] = sample.mean(axis=0) + spread * draws

@@ -46,6 +46,10 @@ class TrainedVectors(Vectors):
     def _as_token(self, word: str) -> str | None:
         return self.pipeline.token_for(word)
 
+    def _as_unseen(self, word: str) -> str:
+        is_as_typed = self.pipeline.tokenizer == "whitespace"
+        return word if is_as_typed else self.pipeline.token_for(word) or word
+
     def why_missing(self, word: Any) -> str:
         reason = super().why_missing(word)
         if (min_count := self.settings["min_count"]) > 1:
@@ -179,6 +183,8 @@ class Model(TrainedVectors):
 
     def _state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         tensors, meta = super()._state()
+        # Left out where they are not used, so that older releases still open the file.
+        meta["settings"] = {k: v for k, v in self.settings.items() if v != SETTINGS[k].before}
         automatic = [name for name, value in self._chosen.items() if value is None]
         return tensors, meta | {"automatic": automatic}
 

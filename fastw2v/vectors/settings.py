@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, TypedDict
 
-from fastw2v._util.limits import MAX_DIMENSIONS, MAX_NEGATIVE
+from fastw2v._util.limits import MAX_BUCKETS, MAX_DIMENSIONS, MAX_NEGATIVE, MAX_NGRAM
 from fastw2v._util.options import FLAG, Option, Table, check_options, real, table_of, whole
 
 # The automatic values were tuned on a corpus of this size, and scale from there.
@@ -11,6 +11,7 @@ _TUNED_TOKENS = 17e6
 _USUAL_WINDOW = 8
 _WIDEST_WINDOW = 20
 
+_NGRAM = whole(1, MAX_NGRAM)
 RATE = real(
     "above 0. Training lowers the rate by itself: instead of a loop of 40 calls that each lower "
     "it, make one call with epochs=40",
@@ -99,6 +100,27 @@ class Word2VecSettings(TypedDict, total=False):
     ]
     epochs: Epochs
     seed: Seed
+    subwords: Annotated[
+        bool | None,
+        Option(False, FLAG, "Train character n-grams too, so unseen words get vectors.", False),
+    ]
+    min_n: Annotated[
+        int | None,
+        Option(None, _NGRAM, "Shortest n-gram. By default 3, or 1 for Chinese.", before=None),
+    ]
+    max_n: Annotated[
+        int | None,
+        Option(None, _NGRAM, "Longest n-gram. By default 6, or 2 for Chinese.", before=None),
+    ]
+    bucket: Annotated[
+        int | None,
+        Option(
+            None,
+            whole(1, MAX_BUCKETS),
+            "N-grams are hashed into this many buckets. By default 2,000,000.",
+            before=None,
+        ),
+    ]
 
 
 SETTINGS = table_of(Word2VecSettings)
@@ -149,6 +171,14 @@ def check_together(chosen: Mapping[str, Any]) -> None:
         raise ValueError(
             "hs=0 and negative=0 leave nothing to train. Set negative to 1 or more (5 is usual), "
             "or hs=1."
+        )
+    for name in ("min_n", "max_n", "bucket"):
+        if chosen.get(name) and not chosen["subwords"]:
+            raise ValueError(f"{name} is for subwords. Pass subwords=True, or leave {name} out.")
+    if (chosen.get("min_n") or 0) > (chosen.get("max_n") or MAX_NGRAM):
+        raise ValueError(
+            f"min_n={chosen['min_n']} is above max_n={chosen['max_n']}, which leaves no n-gram. "
+            "Lower min_n, or raise max_n."
         )
     alpha = chosen["alpha"] or _default_alpha(chosen)
     if (chosen["min_alpha"] or 0) > alpha:

@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import repeat
+from itertools import compress, repeat
 from os import PathLike
 from typing import Any, ClassVar, Literal, Self, Unpack, overload
 
@@ -21,6 +21,7 @@ from fastw2v.vectors import search
 from fastw2v.vectors.embedding import embedding_matrix
 from fastw2v.vectors.scope import Floats, Limits, Ranking, Scope, Words
 from fastw2v.vectors.spelling import WordKeyError, explain_kind, near_spellings
+from fastw2v.vectors.subwords import ComposedRows, Subwords
 from fastw2v.vectors.terms import Integer, Terms, Word, as_list, is_one, weighted
 
 # Larger vocabularies are indexed, and so checked for repeats, at the first look-up.
@@ -31,7 +32,8 @@ class Vectors:
     """Words and their vectors.
 
     ``v["word"]`` is a copy of a word's vector, and ``v[["a", "b"]]`` a matrix. ``in``, ``len``
-    and iteration work on the words. Queries take a word as it is typed: see `find`.
+    and iteration work on the words. Queries take a word as it is typed: see `find`. With subwords,
+    they also take words that are not ``in`` the vocabulary.
 
     Parameters
     ----------
@@ -45,6 +47,7 @@ class Vectors:
 
     _KIND: ClassVar[str] = "vectors"
     _inputs = Inputs()
+    _subwords: Subwords | None = None
 
     def __init__(
         self, words: Iterable[str | Integer], vectors: ArrayLike, counts: ArrayLike | None = None
@@ -54,6 +57,8 @@ class Vectors:
     def _replace(self, words: Iterable[Any], vectors: ArrayLike, counts: ArrayLike | None) -> None:
         """Swap the data and drop what was derived from it."""
         self._words, self._matrix, self._counts = _checked(words, vectors, counts)
+        if self._subwords and self._subwords.matrix.shape[1] != self.vector_size:
+            self._subwords = None
         self._index: FrozenDict | None = None
         if len(self._words) <= _INDEXED_AT_ONCE:
             self._check_distinct()
@@ -71,7 +76,7 @@ class Vectors:
     @property
     def vectors(self) -> Floats:
         """The float32 matrix, one row per word. It may be edited in place or assigned."""
-        return self._matrix
+        return np.asanyarray(self._matrix)
 
     @vectors.setter
     def vectors(self, vectors: ArrayLike) -> None:
@@ -117,21 +122,39 @@ class Vectors:
 
     def __getitem__(self, words: str | Integer | Iterable[str | Integer]) -> Floats:
         if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-            return np.array(self._look_up(words)[0])
+            is_plain = self._subwords is None or not isinstance(words, str)
+            return np.array(self._look_up(words)[0]) if is_plain else self[[str(words)]][0]
         words = list(words)
         with suppress(KeyError):  # Words of the vocabulary are taken in one step.
             return np.asarray(self._matrix[list(map(self.index.__getitem__, words))])
-        return np.array([self._look_up(word)[0] for word in words])
+        if self._subwords is None:
+            return np.array([self._look_up(word)[0] for word in words])
+        rows = np.array([self.index.get(self.find(word), -1) for word in words])
+        vectors = np.empty((len(words), self.vector_size), np.float32)
+        vectors[rows >= 0] = self._matrix[rows[rows >= 0]]
+        vectors[rows < 0] = self._unseen(compress(words, rows < 0))
+        return vectors
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self):,} words, {self.vector_size} dimensions>"
 
     def _look_up(self, word: Any) -> tuple[Floats, int]:
-        """A word's vector and row. Every query gets its vectors here."""
-        if (found := self.find(word)) is None:
-            raise WordKeyError(word, self.why_missing)
-        row = self.index[found]
-        return self._matrix[row], row
+        """A word's vector and row, or -1 if it is unseen. Every query gets its vectors here."""
+        if (found := self.find(word)) is not None:
+            row = self.index[found]
+            return self._matrix[row], row
+        if self._subwords and (vector := self._unseen([word])[0]).any():
+            return vector, -1
+        raise WordKeyError(word, self.why_missing)
+
+    def _unseen(self, words: Iterable[Any]) -> Floats:
+        """Vectors from subwords alone. They are zero for words with no trained n-gram."""
+        assert self._subwords is not None
+        return self._subwords.compose(list(map(self._as_unseen, words)))
+
+    def _as_unseen(self, word: str) -> str:
+        """The spelling that an unseen word's n-grams are cut from."""
+        return word
 
     @overload
     def find(self, word: str) -> str | None: ...
@@ -167,7 +190,9 @@ class Vectors:
         if are_integers(self._words):
             return explain_kind(word, self.index, True)
         near = " or ".join(map(repr, near_spellings(word, self.index)))
-        return f"{word!r:.80} is not in the vocabulary." + (near and f" Did you mean {near}?")
+        is_foreign = self._subwords is not None and not self._unseen([word]).any()
+        reason = "is not in the vocabulary" + ", and has no trained n-gram" * is_foreign
+        return f"{word!r:.80} {reason}." + (near and f" Did you mean {near}?")
 
     def similarity(self, w1: str | Integer, w2: str | Integer) -> float:
         """The cosine of two words' vectors."""
@@ -440,7 +465,8 @@ class Vectors:
         -------
         float32 array of shape (highest row + 1, dimensions)
         """
-        return embedding_matrix(self._matrix, self.index, self.find, word_index, unknown)
+        unseen = self._unseen if self._subwords else None
+        return embedding_matrix(self._matrix, self.index, self.find, unseen, word_index, unknown)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Save to one file, atomically, in the format that its name promises.
@@ -467,6 +493,16 @@ class Vectors:
 
         save_word2vec(self, path, binary)
 
+    def save_fasttext(self, path: str | PathLike[str]) -> None:
+        """Save, atomically, as a fastText `.bin` model, which fastText and gensim load.
+
+        It has a row for every bucket, used or not: 800 MB at the defaults. An ending of ``.gz``,
+        ``.bz2``, ``.xz`` or ``.zst`` compresses.
+        """
+        from fastw2v.formats.saving import save_fasttext
+
+        save_fasttext(self, path)
+
     def to_gensim(self) -> Any:
         """A copy as gensim's plain ``KeyedVectors``."""
         keyed = require("gensim.models", "gensim").KeyedVectors(self.vector_size)
@@ -480,7 +516,8 @@ class Vectors:
     def _state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """The tensors and JSON data of a native file, but for the words. Subclasses add theirs."""
         counts = {} if self._counts is None else {"counts": self._counts}
-        return {"vectors": self._matrix, **counts}, {}
+        tensors, meta = self._subwords.state() if self._subwords else ({}, {})
+        return {"vectors": self.vectors, **counts, **tensors}, meta
 
     @classmethod
     def _from_state(
@@ -489,6 +526,8 @@ class Vectors:
         """Undo `_state`, without calling a subclass's constructor."""
         restored = cls.__new__(cls)
         Vectors._replace(restored, words, tensors["vectors"], tensors.get("counts"))
+        if "subwords" in meta:
+            restored._subwords = Subwords.from_state(tensors, meta, restored._matrix.shape)
         return restored
 
 
@@ -512,8 +551,10 @@ def _checked(
     words: Iterable[Any], vectors: ArrayLike, counts: ArrayLike | None
 ) -> tuple[FrozenList, Floats, NDArray[np.int64] | None]:
     words = _checked_words(words)
-    matrix = vectors if isinstance(vectors, np.memmap) else np.asarray(vectors)
-    matrix = np.require(matrix, np.float32, ["C", "A"])
+    matrix: Any = vectors
+    if not isinstance(vectors, ComposedRows):
+        matrix = vectors if isinstance(vectors, np.memmap) else np.asarray(vectors)
+        matrix = np.require(matrix, np.float32, ["C", "A"])
     if matrix.ndim != 2 or len(matrix) != len(words) or not 0 < matrix.shape[1] <= MAX_DIMENSIONS:
         raise ValueError(
             f"vectors has the shape {matrix.shape}, but needs a row for each of the "

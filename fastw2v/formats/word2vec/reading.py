@@ -41,7 +41,6 @@ _OTHER_FORMATS = {
     rb"\x80[\x02-\x05]": (
         _PICKLE + "open it yourself, and pass on gensim's object or fastw2v.Vectors(words, matrix)"
     ),
-    rb"\xba\x16\x4f\x2f": "a fastText model. Load the .vec file that comes with it",
     rb"\x93NUMPY": "a NumPy array, which has no words. Use fastw2v.Vectors(words, np.load(path))",
     rb"version https://git-lfs": "a Git LFS pointer. Fetch the real file with git lfs pull",
     rb"(?i)\s*<(!doctype html|html>)": f"a web page, so its download failed. {FETCH_AGAIN}",

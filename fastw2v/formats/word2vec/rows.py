@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -74,11 +75,7 @@ class Rows:
                 f"{self._first_repeat!r:.80}. Each word's first row was kept."
             )
         self._matrix.resize((len(self._words), self.dimensions), refcheck=False)
-        if damaged := _decode(self._words, self._seen, self.name, encoding):
-            self.warn(
-                f"{self.name} has unreadable bytes in {len(damaged):,} of its words, such as "
-                f"{damaged[0]!r:.80}. If it has another encoding, name it with encoding=."
-            )
+        decode_words(self._words, self.name, encoding, self.warn)
         return Vectors(self._words, self._matrix)
 
     def remedy(self) -> str:
@@ -116,8 +113,10 @@ class Rows:
         require_memory(4 * rows * self.dimensions, f"Loading {self.name}", remedy)
 
 
-def _decode(words: list[str], taken: set[str], name: str, encoding: str | None) -> list[str]:
-    """Settle the words that are not UTF-8, in place, and return those that stay damaged.
+def decode_words(
+    words: list[str], name: str, encoding: str | None, warn: Callable[[str], object]
+) -> None:
+    """Settle the words that are not UTF-8, in place, and warn of those that stay damaged.
 
     Rows whose bytes differ keep different words.
     """
@@ -126,6 +125,7 @@ def _decode(words: list[str], taken: set[str], name: str, encoding: str | None) 
         broken = []
     except UnicodeEncodeError:
         broken = [row for row, word in enumerate(words) if _ESCAPE.search(word)]
+    taken = set(words if broken else ())
     if encoding is None and broken:
         encoding = _guess_encoding(words, broken, name)
     if encoding is not None and codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
@@ -140,7 +140,11 @@ def _decode(words: list[str], taken: set[str], name: str, encoding: str | None) 
             damaged.append(word)
         taken.add(word)
         words[row] = word
-    return damaged
+    if damaged:
+        warn(
+            f"{name} has unreadable bytes in {len(damaged):,} of its words, such as "
+            f"{damaged[0]!r:.80}. If it has another encoding, name it with encoding=."
+        )
 
 
 def _guess_encoding(words: list[str], broken: list[int], name: str) -> str | None:
