@@ -1,6 +1,7 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AsString, PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.long cimport PyLong_AsLongLong
 from cpython.pythread cimport (
     WAIT_LOCK,
     PyThread_acquire_lock,
@@ -178,18 +179,18 @@ cdef class Splitter:
 cdef class ItemPacker:
     """Copies strings and token lists into blocks for `Splitter`, each as soon as it is yielded.
 
-    `convert(item, position)` is asked about any other item, and about one that cannot be packed.
-    It returns a string or a list, or raises.
+    `as_item(item, position)` makes a string or a list of any other item. `convert(item, position)`
+    is asked about one that still cannot be packed, and returns one that can, or raises.
     """
 
-    cdef object items, convert
+    cdef object items, as_item, convert
     cdef uint8_t *block
     cdef Py_ssize_t used, room
     cdef readonly int64_t position
 
-    def __cinit__(self, items, convert):
+    def __cinit__(self, items, as_item, convert):
         self.items = iter(items)
-        self.convert = convert
+        self.as_item, self.convert = as_item, convert
 
     def __dealloc__(self):
         free(self.block)
@@ -237,9 +238,9 @@ cdef class ItemPacker:
         self.used = 0
         for item in self.items:
             if type(item) is not list and type(item) is not str:
-                item = self.convert(item, self.position)
+                item = self.as_item(item, self.position)
             self.position += 1
-            if len(item) > longest:
+            if isinstance(item, (list, str)) and len(item) > longest:
                 too_long = item
                 break
             start = self.used
@@ -257,6 +258,86 @@ cdef class ItemPacker:
             if self.used >= size:
                 break
         return PyBytes_FromStringAndSize(<char *>self.block, self.used), too_long
+
+    cdef bint add_integers(self, list tokens) except -1:
+        cdef Py_ssize_t at = 0, size = len(tokens)
+        self.reserve(8 * size)
+        cdef int64_t *values = <int64_t *>(self.block + self.used)
+        for token in tokens:
+            if at == size or token is True or token is False:
+                return False
+            values[at] = PyLong_AsLongLong(token)
+            at += 1
+        self.used += 8 * at
+        return True
+
+    def pack_integers(self, Py_ssize_t size):
+        """Return about `size` int64 tokens, each list's end among them, and what ended them.
+
+        That is an item of which `convert` made no list. It is left to the caller.
+        """
+        cdef list ends = []
+        cdef bint packed
+        other = None
+        self.used = 0
+        for item in self.items:
+            if type(item) is not list:
+                item = self.as_item(item, self.position)
+            try:
+                packed = self.add_integers(<list?>item)
+            except (TypeError, OverflowError):
+                packed = False
+            if not packed:
+                item = self.convert(item, self.position)
+                if type(item) is not list:
+                    other = item
+                    break
+                if not self.add_integers(item):
+                    raise ValueError("A token is no integer.")
+            self.position += 1
+            ends.append(self.used // 8)
+            if self.used // 8 + len(ends) >= size:
+                break
+        return PyBytes_FromStringAndSize(<char *>self.block, self.used), ends, other
+
+
+cdef extern from "integer_table.h" nogil:
+    ctypedef struct fw_integer:
+        pass
+
+    ctypedef struct fw_integer_table:
+        uint32_t *slots
+        uint64_t slot_count
+        fw_integer *entries
+        int64_t size
+        uint64_t seed
+
+    void fw_number_integers(fw_integer_table *, const int64_t *, int64_t, int32_t *)
+
+
+@cython.final
+cdef class IntegerTable:
+    """Writes each new integer and its count to a row of `entries`. `slots` starts as zeros."""
+
+    cdef fw_integer_table table
+    cdef int64_t room
+    cdef object arrays
+
+    def __cinit__(self, uint32_t[::1] slots, int64_t[:, ::1] entries, uint64_t seed):
+        cdef int64_t count = slots.shape[0]
+        self.room = entries.shape[0]
+        if not 0 < self.room < min(count, 1LL << 31) or count & (count - 1) or entries.shape[1] != 2:
+            raise ValueError("The slots do not fit the entries.")
+        self.arrays = slots, entries
+        self.table = fw_integer_table(&slots[0], count, <fw_integer *>&entries[0, 0], 0, seed)
+
+    def number(self, const int64_t[::1] values, int32_t[::1] numbers):
+        """Fill in each value's row, and return the number of rows in use."""
+        if numbers.shape[0] != values.shape[0] or self.table.size + values.shape[0] > self.room:
+            raise ValueError("There is no room for the values or their numbers.")
+        with nogil:
+            fw_number_integers(&self.table, &values[0], values.shape[0], &numbers[0])
+        return self.table.size
 
 
 cdef extern from "rewrite.h" nogil:

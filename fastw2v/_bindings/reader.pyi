@@ -22,9 +22,19 @@ class Splitter:
 class ItemPacker:
     position: int
     def __init__(
-        self, items: Iterable[Any], convert: Callable[[Any, int], str | list[str]]
+        self,
+        items: Iterable[Any],
+        as_item: Callable[[Any, int], Any],
+        convert: Callable[[Any, int], Any],
     ) -> None: ...
     def pack(self, size: int, longest: int) -> tuple[bytes, str | list[str] | None]: ...
+    def pack_integers(self, size: int) -> tuple[bytes, list[int], Any]: ...
+
+class IntegerTable:
+    def __init__(
+        self, slots: NDArray[np.uint32], entries: NDArray[np.int64], seed: int
+    ) -> None: ...
+    def number(self, values: NDArray[np.int64], numbers: NDArray[np.int32]) -> int: ...
 
 class Rewriter:
     done: bool

@@ -1,13 +1,19 @@
-"""Blocks: the stretches of UTF-8, cut between words, that threads split."""
+"""Blocks: stretches of UTF-8, cut between words, that threads split; or of integer tokens."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, repeat
 from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v._util.limits import MAX_WORD_BYTES
+from fastw2v.corpus.items import Item, StandIn, as_item, checked_item, has_integers
+from fastw2v.corpus.spool import STEP
 from fastw2v.io import streams
-from fastw2v.io.columns import is_missing
 
 _END_OF_ITEM = b"\xff"
 _LONGEST_ITEM = 1 << 18
@@ -30,24 +36,29 @@ class Origin:
         return f"{self.name}, line {self.passed + ahead + 1:,},"
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """Lines, or items as `ItemPacker` marks them. The last may run on into the next block."""
 
     text: bytes | memoryview
     origin: Origin
 
 
-def long_word(place: str) -> ValueError:
-    return ValueError(
-        f"{place} has a word of over {MAX_WORD_BYTES:,} bytes. If the text has no spaces, as in "
-        "Chinese, pass tokenizer='jieba'; otherwise remove that word."
-    )
+class IntegerBlock(NamedTuple):
+    """Tokens, and how many of them come before each sentence's end."""
+
+    values: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    origin: Origin
+
+
+Block = TextBlock | IntegerBlock
+_Convert = Callable[[Any, int], Item]
 
 
 def line_blocks(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
     """Blocks for a file of UTF-8 lines."""
     origin = Origin(name, items=False)
-    return (Block(text, origin) for text in _cut_between_words(chunks, b"\n"))
+    return (TextBlock(text, origin) for text in _cut_between_words(chunks, b"\n"))
 
 
 def _cut_between_words(chunks: Iterable[bytes], ending: bytes) -> Iterator[bytes | memoryview]:
@@ -64,59 +75,62 @@ def _cut_between_words(chunks: Iterable[bytes], ending: bytes) -> Iterator[bytes
     yield text.removesuffix(b"\x1a") + ending
 
 
-def item_blocks(items: Iterable[Any], name: str) -> Iterator[Block]:
-    """Blocks for strings and token lists."""
-    origin = Origin(name, items=True)
-    packer = _core.ItemPacker(items, lambda item, position: checked_item(item, position, name))
+def item_blocks(
+    items: Iterable[Any], name: str, stand_in: StandIn | None = None
+) -> Iterator[Block]:
+    """Blocks for strings and token lists. The first token tells whether all are integers."""
+    origin, listed = Origin(name, items=True), partial(as_item, name=name)
+    items, blanks, first = iter(items), 0, None
+    for item in items:
+        if first := listed(item, blanks):
+            break
+        blanks += 1
+    integers = bool(first) and has_integers(first or "")
+
+    def convert(item: Any, position: int) -> Item:
+        if stand_in and isinstance(item, list):
+            item = [stand_in(token, integers) for token in item]
+        return checked_item(item, position, name, integers)
+
+    items = chain(repeat([], blanks), [first] if first else [], items)
+    packer = _core.ItemPacker(items, listed, convert)
+    yield from (
+        _integer_blocks(packer, origin) if integers else _text_blocks(packer, origin, convert)
+    )
+
+
+def _integer_blocks(packer: _core.ItemPacker, origin: Origin) -> Iterator[Block]:
+    while True:
+        values, ends, lists = packer.pack_integers(STEP)
+        if ends:
+            yield IntegerBlock(np.frombuffer(values, np.int64), np.array(ends, np.int64), origin)
+        if lists is not None:
+            yield IntegerBlock(lists.values, lists.offsets[1:], origin)
+        elif not ends:
+            return
+
+
+def _text_blocks(packer: _core.ItemPacker, origin: Origin, convert: _Convert) -> Iterator[Block]:
     while True:
         text, long_item = packer.pack(streams.BLOCK_BYTES, _LONGEST_ITEM)
         if text:
-            yield Block(text, origin)
+            yield TextBlock(text, origin)
         if long_item is not None:
-            for part in _slices(long_item, packer.position - 1, name):
-                yield Block(part, origin)
+            for part in _slices(long_item, packer.position - 1, convert):
+                yield TextBlock(part, origin)
         elif not text:
             return
 
 
-def _slices(item: str | list[str], position: int, name: str) -> Iterator[bytes | memoryview]:
+def _slices(
+    item: str | list[str], position: int, convert: _Convert
+) -> Iterator[bytes | memoryview]:
     step = _LONGEST_ITEM if isinstance(item, str) else _TOKENS_A_SLICE
     parts = (item[start : start + step] for start in range(0, len(item), step))
-    packer = _core.ItemPacker(parts, lambda part, _: checked_item(part, position, name))
+    packer = _core.ItemPacker(parts, convert, lambda part, _: convert(part, position))
     packed = (text[:-1] for text in iter(lambda: packer.pack(1, step)[0], b""))
     if isinstance(item, str):
         yield from _cut_between_words(packed, _END_OF_ITEM)
     else:
         yield from packed
         yield _END_OF_ITEM
-
-
-def checked_item(item: Any, position: int, name: str) -> str | list[str]:
-    """A text or a list of tokens, or an error that names the item."""
-    if is_missing(item):
-        return ""
-    place = f"Item {position:,} of {name}"
-    if not isinstance(item, Iterable) or isinstance(item, bytes | bytearray | Mapping | Set):
-        raise TypeError(
-            f"{place} is of type {type(item).__name__} ({item!r:.60}), but each must be a string "
-            "or a list of tokens. Convert it or leave it out."
-        )
-    tokens = [item] if isinstance(item, str) else list(item)
-    try:
-        size = len("".join(tokens).encode())
-    except TypeError:
-        token = next(token for token in tokens if not isinstance(token, str))
-        raise TypeError(
-            f"{place} has a token of type {type(token).__name__} ({token!r:.60}), but tokens must "
-            "be strings. Convert them, as in [str(token) for token in tokens]."
-        ) from None
-    except UnicodeEncodeError:
-        raise ValueError(
-            f"{place} has a lone surrogate, left by bytes that were decoded wrongly. "
-            "Read its source with the right encoding."
-        ) from None
-    if isinstance(item, str):
-        return item
-    if size > MAX_WORD_BYTES and max(len(token.encode()) for token in tokens) > MAX_WORD_BYTES:
-        raise long_word(place)
-    return tokens

@@ -28,9 +28,9 @@ class Corpus:
     Parameters
     ----------
     source
-        A path, folder or glob, a list of paths, "-" for standard input, a pandas column, or any
-        iterable of strings or token lists. Each line, cell or item is one sentence; in prose that
-        was wrapped at a margin, each paragraph is.
+        A path, folder or glob, a list of paths, "-" for standard input, a table or its column, a
+        2-D array of integers, or any iterable of strings or token lists. Each line, cell, row or
+        item is one sentence; in prose that was wrapped at a margin, each paragraph is.
     threads : int, optional
         By default, one for each core. The result does not depend on it.
     **text_options
@@ -39,7 +39,7 @@ class Corpus:
 
     Attributes
     ----------
-    words : list of str
+    words : list of str, or of int
         Every word, by falling count and then by first appearance.
     counts : ndarray of int64
         How often each word occurs.
@@ -57,7 +57,7 @@ class Corpus:
     (['fox', 'red', 'blue'], [2, 1, 1])
     """
 
-    words: list[str]
+    words: list[Any]
     counts: NDArray[np.int64]
     ids: NDArray[np.int32]
     offsets: NDArray[np.int64]
@@ -138,7 +138,7 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __iter__(self) -> Iterator[list[str]]:
+    def __iter__(self) -> Iterator[list[Any]]:
         word = self.words.__getitem__
         for first in range(0, len(self), STEP):
             for start, stop in pairwise(self.offsets[first : first + STEP + 1].tolist()):

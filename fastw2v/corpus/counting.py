@@ -5,7 +5,7 @@ import threading
 import zlib
 from collections.abc import Iterable
 from contextlib import closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 from fastw2v import _core
 from fastw2v._util import limits
 from fastw2v._util.parallel import ordered_map
-from fastw2v.corpus.blocks import Block, Origin, long_word
+from fastw2v._util.words import checksum
+from fastw2v.corpus.blocks import Block, IntegerBlock, TextBlock
+from fastw2v.corpus.integers import IntegerCounter
+from fastw2v.corpus.items import long_word, mixed_kinds
 from fastw2v.corpus.spool import STEP, Spool
 
 # A word's share of the tables here, and its Python string.
@@ -25,14 +28,14 @@ _MANY_WORDS = 50_000
 class Encoded(NamedTuple):
     """A text as numbers. Words are by falling count, then by first appearance."""
 
-    words: list[str]
+    words: list[Any]
     counts: NDArray[np.int64]
     first_seen: NDArray[np.int32]
     ids: NDArray[np.int32]
     offsets: NDArray[np.int64]
 
     def fingerprint(self) -> str:
-        sums = [zlib.crc32("\n".join(self.words).encode("utf-8", "surrogatepass"))]
+        sums = [checksum(self.words)]
         for values in (self.ids, self.offsets):
             sums.append(0)
             for start in range(0, len(values), STEP):
@@ -57,51 +60,84 @@ def rank(
 
 def encode(blocks: Iterable[Block], threads: int) -> Encoded:
     """Split, count and number the words of `blocks`."""
-    counter = _core.WordCounter(int.from_bytes(os.urandom(8)))
     with Spool(np.int32) as ids, Spool(np.int64) as offsets:
-        splitters = _split(blocks, counter, ids, offsets, threads)
-        provisional = np.empty(counter.size, np.int32)
-        counts, firsts = np.empty((2, counter.size), np.int64)
-        counter.describe(provisional, counts, firsts)
-        order, places, first_seen = rank(counts, firsts)
-        words = counter.take_words(places)
-        # Last, since after freeing buffers this large glibc would hold on to the words' tables.
-        splitters.clear()
-        final = np.zeros(provisional.max(initial=0) + 1, np.int32)
-        final[provisional] = places
+        tally = _Tally(ids, offsets)
+        tally.add(blocks, threads)
+        words, counts, first_seen, final = tally.ranked()
+        del tally
         ids.translate(final, threads)
         if len(words) > _MANY_WORDS:
             _core.return_freed_memory()
-        return Encoded(words, counts[order], first_seen, ids.array(), offsets.array())
+        return Encoded(words, counts, first_seen, ids.array(), offsets.array())
 
 
-def _split(
-    blocks: Iterable[Block], counter: _core.WordCounter, ids: Spool, offsets: Spool, threads: int
-) -> dict[int, _core.Splitter]:
-    splitters: dict[int, _core.Splitter] = {}
+class _Tally:
+    """Counts a text's words, and writes the text under provisional ids."""
 
-    def split(job: tuple[int, Block]) -> tuple[Origin, str | None, int, bytes, bytes]:
-        number, (text, origin) = job
-        splitter = splitters.setdefault(threading.get_ident(), _core.Splitter())
-        return origin, *splitter.split(text, origin.items, counter, number)
+    def __init__(self, ids: Spool, offsets: Spool) -> None:
+        self._ids, self._offsets, self._last_end = ids, offsets, 0
+        offsets.append([0])
+        # The splitters go last: after freeing buffers this large, glibc would hold on to tables.
+        self._splitters: dict[int, _core.Splitter] = {}
+        self._strings = _core.WordCounter(int.from_bytes(os.urandom(8)))
+        self._integers = IntegerCounter()
 
-    offsets.append([last_end := 0])
-    affordable = 1 << 20
-    with closing(ordered_map(split, enumerate(blocks), threads)) as results:
-        for origin, fault, lines, block_ids, block_ends in results:
-            if fault:
-                raise _explain(fault, origin.place(lines))
-            origin.passed += lines
-            ends = np.frombuffer(block_ends, np.int32) + np.int64(ids.size)
-            if len(ends) and not origin.items and ends[0] == last_end:
-                ends = ends[1:]  # A blank line, which the block alone could not tell.
-            if len(ends):
-                offsets.append(ends)
-                last_end = ends[-1]
-            ids.append(np.frombuffer(block_ids, np.int32))
-            if counter.size > min(affordable, limits.MAX_VOCABULARY):
-                affordable = _check_vocabulary(counter.size, origin.name)
-    return splitters
+    def add(self, blocks: Iterable[Block], threads: int) -> None:
+        affordable, kinds = 1 << 20, set()
+        with closing(ordered_map(self._split, enumerate(blocks), threads)) as results:
+            for block, split in results:
+                tokens = self._ids.size
+                if isinstance(block, IntegerBlock):
+                    self._add_integers(block)
+                else:
+                    self._add_text(block, *split)
+                if self._ids.size > tokens:
+                    kinds.add(type(block))
+                if len(kinds) > 1:
+                    raise mixed_kinds(f"With {block.origin.name}, the corpus")
+                size = self._strings.size + self._integers.size
+                if size > min(affordable, limits.MAX_VOCABULARY):
+                    affordable = _check_vocabulary(size, block.origin.name)
+
+    def _split(self, job: tuple[int, Block]) -> tuple[Block, Any]:
+        number, block = job
+        if isinstance(block, IntegerBlock):  # Numbered in order, by the thread that reads.
+            return block, None
+        splitter = self._splitters.setdefault(threading.get_ident(), _core.Splitter())
+        return block, splitter.split(block.text, block.origin.items, self._strings, number)
+
+    def _add_text(
+        self, block: TextBlock, fault: str | None, lines: int, block_ids: bytes, block_ends: bytes
+    ) -> None:
+        if fault:
+            raise _explain(fault, block.origin.place(lines))
+        block.origin.passed += lines
+        ends = np.frombuffer(block_ends, np.int32) + np.int64(self._ids.size)
+        if len(ends) and not block.origin.items and ends[0] == self._last_end:
+            ends = ends[1:]  # A blank line, which the block alone could not tell.
+        if len(ends):
+            self._offsets.append(ends)
+            self._last_end = ends[-1]
+        self._ids.append(np.frombuffer(block_ids, np.int32))
+
+    def _add_integers(self, block: IntegerBlock) -> None:
+        self._offsets.append(block.ends + self._ids.size)
+        for start in range(0, len(block.values), STEP):
+            self._ids.append(self._integers.number(block.values[start : start + STEP]))
+
+    def ranked(self) -> tuple[list[Any], NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
+        """The words, their counts and `first_seen`, and the place of each provisional id."""
+        if size := self._integers.size:
+            counts = self._integers.counts
+            order, places, first_seen = rank(counts, np.arange(size))
+            return self._integers.values[order].tolist(), counts[order], first_seen, places
+        provisional = np.empty(self._strings.size, np.int32)
+        counts, firsts = np.empty((2, self._strings.size), np.int64)
+        self._strings.describe(provisional, counts, firsts)
+        order, places, first_seen = rank(counts, firsts)
+        final = np.zeros(provisional.max(initial=0) + 1, np.int32)
+        final[provisional] = places
+        return self._strings.take_words(places), counts[order], first_seen, final
 
 
 def _explain(fault: str, place: str) -> ValueError:

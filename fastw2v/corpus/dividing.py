@@ -2,13 +2,16 @@
 
 import os
 import re
+from collections.abc import Iterable
+from copy import copy
 from itertools import pairwise
 from typing import Any
 
 from fastw2v.corpus import sources
 from fastw2v.corpus.sources import File, Files, Items
-from fastw2v.io import streams, tables
+from fastw2v.io import arrow, streams, tables
 from fastw2v.io.decoding import TextFile
+from fastw2v.io.integer_lists import IntegerLists
 from fastw2v.text.pipeline import Pipeline
 
 # How far past an even cut a line end is looked for, before any space will do.
@@ -18,16 +21,12 @@ _REACH = 1 << 20
 def shares(source: Any, n: int, pipeline: Pipeline | None = None) -> list[Files | Items]:
     """`n` picklable sources for `Corpus.read` that together hold the text exactly once.
 
-    Some may be empty. Tables and compressed or UTF-16 files are not cut.
+    Some may be empty. Compressed or UTF-16 files, and tables other than Arrow's, are not cut.
     """
     pipeline = pipeline or Pipeline()
     found = sources.resolve(source, pipeline.column, "column" in pipeline.inherited)
     if isinstance(found, Items):
-        # A generator may refill one list, or yield iterators.
-        items = [
-            list(item) if hasattr(item, "__next__") or type(item) is list else item
-            for item in found.items
-        ]
+        items = [piece for item in found.items for piece in _lasting(item, n)]
         cuts = [len(items) * share // n for share in range(n + 1)]
         return [Items(items[start:stop], found.name) for start, stop in pairwise(cuts)]
     for file in found:
@@ -51,15 +50,24 @@ def shares(source: Any, n: int, pipeline: Pipeline | None = None) -> list[Files 
     return [*result]
 
 
+def _lasting(item: Any, n: int) -> Iterable[Any]:
+    """What to keep of an item. A generator may refill one list or array, or yield iterators."""
+    if isinstance(item, IntegerLists):
+        return item.parts(n)
+    return [list(item) if hasattr(item, "__next__") else copy(item)]
+
+
 def _cut(file: File, size: int, even: float, n: int, pipeline: Pipeline) -> list[tuple[File, int]]:
     """The file's pieces, with their sizes. `even` is the size of an even share."""
     path = os.path.abspath(str(file.content))
     whole = [(File(path, file.name), size)]
-    if n == 1 or size < even / 4 or pipeline.column is not None:
+    if n == 1 or size < even / 4:
         return whole
     with streams.open_file(path, file.name) as content:
         opened = TextFile(content, pipeline.encoding)
-        if content.size is None or tables.format_of(opened):
+        if content.size is not None and arrow.matches(opened):
+            return [(File(path, file.name, part=(part, n)), size // n) for part in range(n)]
+        if content.size is None or pipeline.column is not None or tables.format_of(opened):
             return whole
         encoding = opened.encoding
     if (encoding or "").startswith(("utf-16", "utf-32", "utf-7", "iso2022", "hz")):

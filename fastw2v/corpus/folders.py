@@ -65,12 +65,19 @@ def _is_result(path: str) -> bool:
     return False
 
 
+def _is_partition(folder: str, name: str) -> bool:
+    return "=" in name and os.path.isdir(os.path.join(folder, name))
+
+
 def _walk(folder: str, above: frozenset[str]) -> Iterator[str]:
     if (real := os.path.realpath(folder)) in above:  # A link back to a folder being read.
         return
-    for name in sorted(os.listdir(folder)):
+    names = sorted(os.listdir(folder))
+    # Spark and its kin keep their notes, such as _SUCCESS, beside Parquet files or partitions.
+    is_table = any(name.endswith(".parquet") or _is_partition(folder, name) for name in names)
+    for name in names:
         path = os.path.join(folder, name)
-        if _is_hidden(name):
+        if _is_hidden(name) or (is_table and name.startswith("_") and "=" not in name):
             continue
         if os.path.isdir(path):
             yield from _walk(path, above | {real})

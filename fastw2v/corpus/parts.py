@@ -3,7 +3,7 @@
 from collections.abc import Generator
 
 from fastw2v.corpus.sources import File, Items
-from fastw2v.io import streams, tables
+from fastw2v.io import arrow, columns, streams, tables
 from fastw2v.io.decoding import TextFile, unless_evident
 from fastw2v.text.pipeline import Pipeline
 
@@ -32,6 +32,9 @@ def _open(file: File, content: streams.Content, pipeline: Pipeline) -> Prose | I
     prose = Prose(content, file.encoding or encoding, forgiving=True)
     if file.span:  # Only prose is shared out by byte ranges.
         return prose
+    if file.part:
+        rows = arrow.read_column(prose, pipeline.column, file.part)
+        return Items(columns.restore_lists(rows, file.name), file.name)
     is_asked_for = pipeline.column is not None and "column" not in pipeline.inherited
     cells = tables.read_column(prose, pipeline.column, is_table=is_asked_for)
     return prose if cells is None else Items(cells, file.name)

@@ -7,13 +7,16 @@ from itertools import chain, groupby, islice
 from operator import itemgetter
 from typing import Any
 
+from fastw2v._util.words import are_integers, from_digits
 from fastw2v.corpus import checks, sampling, sources
-from fastw2v.corpus.blocks import Block, checked_item, item_blocks, line_blocks
+from fastw2v.corpus.blocks import Block, item_blocks, line_blocks
 from fastw2v.corpus.counting import Encoded, encode
+from fastw2v.corpus.items import checked_item, has_integers
 from fastw2v.corpus.parts import Prose, open_parts
 from fastw2v.corpus.phrases import find_phrases
 from fastw2v.corpus.rewriting import rewrite
 from fastw2v.corpus.sources import File, Items
+from fastw2v.io.integer_lists import IntegerLists
 from fastw2v.text.markup import strip_markup, without_markup
 from fastw2v.text.pipeline import CALLABLE, FILE_OPTIONS, Pipeline
 from fastw2v.text.rules import Rules, join_pairs
@@ -55,6 +58,19 @@ def read(
     if check and not (is_cut or pipeline.is_chinese or pipeline.tokenizer_name == CALLABLE):
         checks.check_segmented(text, _name(found))
     pieces = len(text.ids)
+    if are_integers(text.words):
+        text, learned = _with_lists(text, pipeline, threads), pipeline.learned
+    else:
+        text, learned = _cleaned(text, pipeline, threads)
+    if check:
+        checks.check_trainable(text, _name(found), pieces)
+    if learned is not pipeline.learned or pipeline.inherited != FILE_OPTIONS:
+        pipeline = replace(pipeline, learned=learned, inherited=FILE_OPTIONS)
+    return text, pipeline
+
+
+def _cleaned(text: Encoded, pipeline: Pipeline, threads: int) -> tuple[Encoded, Any]:
+    """The text after all the pipeline's passes, and the phrases of each."""
     for number, rules in enumerate(pipeline.rules):
         spares = number == 0 and pipeline.built_in.cleaner and _AS_GIVEN in "".join(text.words)
         text = rewrite(text, threads, _sparing_given(rules) if spares else rules)
@@ -62,11 +78,22 @@ def read(
     while len(learned) < pipeline.phrases:
         learned += (tuple(find_phrases(text, pipeline.protected, threads)),)
         text = rewrite(text, threads, join_pairs(learned[-1]))
-    if check:
-        checks.check_trainable(text, _name(found), pieces)
-    if learned is not pipeline.learned or pipeline.inherited != FILE_OPTIONS:
-        pipeline = replace(pipeline, learned=learned, inherited=FILE_OPTIONS)
-    return text, pipeline
+    return text, learned
+
+
+def _with_lists(text: Encoded, pipeline: Pipeline, threads: int) -> Encoded:
+    """Integer tokens after stop words and aliases, which apply to their digits."""
+    if pipeline.phrases or any(isinstance(from_digits(name), str) for name in pipeline.names):
+        raise ValueError(
+            "The tokens are integers, so phrases= and names= cannot join them into strings. "
+            "Leave the option out, or convert the tokens with str()."
+        )
+    if not pipeline.names and not pipeline.stopwords:
+        return text
+    digits = text._replace(words=list(map(str, text.words)))
+    lists = Pipeline("whitespace", pipeline.names, stopwords=pipeline.stopwords)
+    digits = _cleaned(digits, lists, threads)[0]
+    return digits._replace(words=list(map(int, digits.words)))
 
 
 def _name(found: list[File] | Items) -> str:
@@ -107,15 +134,22 @@ def _blocks(parts: _Parts, pipeline: Pipeline, _threads: int) -> Generator[Block
             yield from line_blocks(part.utf8(), part.name)
 
 
-def _checked(part: Items) -> Iterator[str | list[str]]:
+def _checked(part: Items) -> Iterator[str | list[Any]]:
     for position, item in enumerate(part.items):
         is_sound = type(item) is str and item.isascii()
-        yield item if is_sound else checked_item(item, position, part.name)
+        item = item if is_sound else checked_item(item, position, part.name)
+        if isinstance(item, IntegerLists):
+            yield from item
+        else:
+            yield item
 
 
 def _prose_items(part: Items) -> Iterator[str | list[str]]:
     for item in _checked(part):
-        yield strip_markup(item) if isinstance(item, str) else [_AS_GIVEN + word for word in item]
+        if isinstance(item, str):
+            yield strip_markup(item)
+        else:
+            yield item if has_integers(item) else [_AS_GIVEN + word for word in item]
 
 
 def _written_lines(part: Prose) -> Iterator[str]:

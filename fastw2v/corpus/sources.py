@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, groupby, islice
 from typing import IO, Any, NamedTuple, cast
 
+import numpy as np
+
 from fastw2v.corpus import folders
-from fastw2v.io import columns
+from fastw2v.io import arrow, columns, integer_lists
 from fastw2v.io.columns import Column
 
 
@@ -18,6 +20,7 @@ class File(NamedTuple):
     name: str
     span: tuple[int, int] | None = None  # Only these bytes, which are in this encoding.
     encoding: str | None = None
+    part: arrow.Part | None = None  # Only this part of an Arrow file's rows.
 
 
 class Files(NamedTuple):
@@ -27,7 +30,7 @@ class Files(NamedTuple):
 
 
 class Items(NamedTuple):
-    """Strings and token lists, each one sentence."""
+    """Strings and token lists, each one sentence, and batches of `IntegerLists`."""
 
     items: Iterable[Any]
     name: str = "the corpus"
@@ -59,6 +62,10 @@ def resolve(source: Any, column: Column | None, column_is_optional: bool) -> lis
         return [File(cast(IO[bytes], _Encoder(source)), _stream_name(source), None, "utf-8")]
     if isinstance(source, io.BufferedIOBase | io.RawIOBase):
         return [File(source, _stream_name(source))]  # type: ignore[arg-type]
+    if (arrays := arrow.arrays_of(source, column, column_is_optional)) is not None:
+        return Items(columns.restore_lists(arrow.cells(arrays, "The table"), "The table"))
+    if _is_integer_matrix(source) and (column is None or column_is_optional):
+        return Items(integer_lists.rows_of(source))
     if not isinstance(source, Iterable) or isinstance(source, bytes | bytearray | Mapping):
         raise TypeError(
             f"The corpus is of type {type(source).__name__}. Pass a path, a list of paths, or an "
@@ -81,6 +88,11 @@ def resolve(source: Any, column: Column | None, column_is_optional: bool) -> lis
     elif not hasattr(source, "iloc"):
         return Items(items)
     return Items(columns.restore_lists(items, "The corpus"))
+
+
+def _is_integer_matrix(source: Any) -> bool:
+    is_matrix = isinstance(source, np.ndarray) and source.ndim == 2 and not hasattr(source, "mask")
+    return is_matrix and source.dtype.kind in "iu"
 
 
 class _Encoder(io.RawIOBase):

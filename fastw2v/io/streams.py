@@ -24,6 +24,8 @@ class Content(io.RawIOBase):
 
     def __init__(self, blocks: Iterable[bytes], name: str, size: int | None) -> None:
         self.name, self.size = name, size
+        self.file: IO[bytes] | None = None
+        """The regular file that has just these bytes, if there is one."""
         self._blocks, self._waiting, self._taken, self._position = iter(blocks), b"", 0, 0
 
     def peek(self, count: int) -> bytes:
@@ -73,7 +75,24 @@ def open_file(
         stamp = _stamp(file)
         blocks = _read_unchanged(file, name, stamp, span[1] - span[0] if span else None)
         content = Content(blocks, name, stamp[0] if stamp and not span else None)
+        content.file = file if stamp and not span else None
         yield content if span else _decompressed(content)
+
+
+@contextmanager
+def seekable(content: Content) -> Iterator[IO[bytes]]:
+    """For a format that is not read from start to end: the file itself, or a temporary copy."""
+    if content.file is None:
+        import tempfile
+
+        with tempfile.TemporaryFile(prefix="fastw2v-") as copy:
+            copy.writelines(content)
+            yield copy
+        return
+    stamp = _stamp(content.file)
+    yield content.file
+    if _stamp(content.file) != stamp:
+        raise _changed(content.name, "changed")
 
 
 def _decompressed(content: Content) -> Content:

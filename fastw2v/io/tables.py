@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, Protocol
 
-from fastw2v.io import columns, delimited, json_lines, xlsx
+from fastw2v.io import arrow, columns, delimited, json_lines, xlsx
 from fastw2v.io.columns import Column
 from fastw2v.io.decoding import TextFile, open_list
 
@@ -21,7 +21,7 @@ class Format(Protocol):
 
 
 # The first that matches reads the file, so binary formats come before those of text.
-FORMATS: list[Format] = [xlsx, json_lines, delimited]
+FORMATS: list[Format] = [arrow, xlsx, json_lines, delimited]
 
 
 def format_of(file: TextFile) -> Format | None:

@@ -1,19 +1,21 @@
 """Which of a corpus's words get a vector, and in what order."""
 
 from collections.abc import Collection
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v._util.words import are_integers, from_digits
 from fastw2v.text.pipeline import Pipeline
+from fastw2v.vectors.model import TrainedVectors
 from fastw2v.vectors.vectors import Vectors
 
 
 class Counted(Protocol):
     """A text whose words are counted: a `Corpus`, or the shares of one on a cluster."""
 
-    words: list[str]
+    words: list[Any]
     counts: NDArray[np.int64]
     pipeline: Pipeline
 
@@ -21,7 +23,7 @@ class Counted(Protocol):
 
 
 class Vocabulary(NamedTuple):
-    words: list[str]
+    words: list[Any]
     counts: NDArray[np.int64]
     rows: NDArray[np.int32]
     """For each of the corpus's words: its place in `words`, or -1."""
@@ -36,7 +38,10 @@ def select_vocabulary(
         raise ValueError(_explain_empty(corpus, min_count, max_final_vocab))
     rows = np.full(len(corpus.words), -1, np.int32)
     rows[kept] = np.arange(len(kept))
-    return Vocabulary([corpus.words[i] for i in kept.tolist()], corpus.counts[kept], rows)
+    # Only names come after the first word that is dropped.
+    run = int(np.count_nonzero(kept == rows[kept]))
+    words = corpus.words[:run] + [corpus.words[i] for i in kept[run:].tolist()]
+    return Vocabulary(words, corpus.counts[kept], rows)
 
 
 def extend_vocabulary(
@@ -50,6 +55,7 @@ def extend_vocabulary(
 
     Also gives the new row of each known word. `max_final_vocab` limits only the words added.
     """
+    known = _in_kind_of(corpus, known)
     index = known.index
     places = np.fromiter((index.get(word, -1) for word in corpus.words), np.int64)
     added = np.flatnonzero(_is_frequent(corpus, min_count, max_final_vocab) & (places < 0))
@@ -69,6 +75,22 @@ def extend_vocabulary(
     return vocabulary, moved_to[: len(known)]
 
 
+def _in_kind_of(corpus: Counted, known: Vectors) -> Vectors:
+    """A word2vec file's digits stand for integers, if the corpus has those."""
+    has_integers = are_integers(corpus.words)
+    if has_integers == are_integers(known.words) or not corpus.words or not known.words:
+        return known
+    if has_integers and not isinstance(known, TrainedVectors):
+        words = list(map(from_digits, known.words))
+        if all(isinstance(word, int) for word in words):
+            return Vectors(words, known.vectors)
+    new, old = ("integers", "strings") if has_integers else ("strings", "integers")
+    raise TypeError(
+        f"The corpus's tokens are {new}, but the words that training starts from are {old}. "
+        f"One vocabulary cannot mix them: convert the tokens to {old}."
+    )
+
+
 def _is_frequent(corpus: Counted, min_count: int, max_final_vocab: int | None) -> NDArray[np.bool_]:
     # As in gensim, words tied at the cut all go: no order among equals decides who stays.
     if max_final_vocab is not None and max_final_vocab < len(corpus.counts):
@@ -76,8 +98,8 @@ def _is_frequent(corpus: Counted, min_count: int, max_final_vocab: int | None) -
     return (corpus.counts >= min_count) | _is_among(corpus.words, corpus.pipeline.protected)
 
 
-def _is_among(words: list[str], names: Collection[str]) -> NDArray[np.bool_] | bool:
-    return bool(names) and np.fromiter((word in names for word in words), bool, len(words))
+def _is_among(words: list[Any], names: Collection[str]) -> NDArray[np.bool_] | bool:
+    return bool(names) and np.fromiter((str(word) in names for word in words), bool, len(words))
 
 
 def _explain_empty(corpus: Counted, min_count: int, max_final_vocab: int | None) -> str:

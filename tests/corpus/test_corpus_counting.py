@@ -183,5 +183,5 @@ def test_sentence_offsets_past_two_to_the_31_stay_exact():
         ids.size = 2**33
         ids.append = lambda _: None
         text = blocks.item_blocks(["a b", "c"], "the corpus")
-        counting._split(text, _core.WordCounter(1), ids, offsets, 1)
+        counting._Tally(ids, offsets).add(text, 1)
         assert offsets.array().tolist() == [0, 2**33 + 2, 2**33 + 3]

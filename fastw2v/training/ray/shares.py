@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from fastw2v.corpus import dividing, reading, sources
 from fastw2v.corpus.corpus import Corpus
 from fastw2v.corpus.counting import Encoded
+from fastw2v.corpus.items import mixed_kinds
 from fastw2v.corpus.spool import STEP
-from fastw2v.io import columns
+from fastw2v.io import arrow, columns
 from fastw2v.io.inputs import Inputs
 from fastw2v.text.pipeline import Pipeline
 
@@ -22,7 +23,7 @@ from fastw2v.text.pipeline import Pipeline
 class Counts(NamedTuple):
     """All that the driver learns of a share. Words are by first appearance."""
 
-    words: list[str]
+    words: list[Any]
     counts: NDArray[np.int64]
     pipeline: Pipeline
     fingerprint: str
@@ -88,30 +89,21 @@ class _DatasetRows:
     column: str
 
     def __iter__(self) -> Iterator[Any]:
-        return columns.restore_lists(self._cells(), "The Dataset")
-
-    def _cells(self) -> Iterator[Any]:
         import ray
 
-        for block in self.blocks:
-            if table := ray.get(block):
-                for cell in table[self.column].to_pylist():
-                    yield cell if isinstance(cell, list) else columns.cell_text(cell)
+        arrays = (table[self.column] for block in self.blocks if (table := ray.get(block)))
+        return columns.restore_lists(arrow.cells(arrays, "The Dataset"), "The Dataset")
 
 
 def _dataset_pieces(dataset: Any, pipeline: Pipeline, parts: int) -> list[Any]:
     dataset = dataset.materialize()  # A replaced worker must find the same rows again.
     names = dataset.columns() or [""]
-    column = pipeline.column
-    position = None if column is None else columns.match_column(names, column, "The Dataset")
-    is_asked_for = column is not None and "column" not in pipeline.inherited
-    if position is None and (is_asked_for or len(names) > 1):
-        raise columns.missing_column("The Dataset", names, column)
+    chosen = arrow.choose(names, pipeline.column, "The Dataset", "column" in pipeline.inherited)
     rows = dataset.count()
     cuts = [rows * part // parts for part in range(1, parts)]
     pieces = dataset.split_at_indices(cuts) if cuts and rows else [dataset]
     return [
-        sources.Items(_DatasetRows(piece.to_arrow_refs(), names[position or 0]), "the Dataset")
+        sources.Items(_DatasetRows(piece.to_arrow_refs(), chosen), "the Dataset")
         for piece in pieces
     ]
 
@@ -163,7 +155,7 @@ class SharedText:
 
     def __init__(self, shares: Iterable[Counts]) -> None:
         self._inputs = Inputs()
-        numbers: dict[str, int] = {}
+        numbers: dict[Any, int] = {}
         counts = np.zeros(0, np.int64)
         seen, complaints = [], {}
         self.fingerprints: list[str] = []
@@ -178,6 +170,8 @@ class SharedText:
             self.tokens.append(int(share.counts.sum()))
             if share.complaint:
                 complaints[len(seen)] = self.tokens[-1], share.complaint
+        if len(set(map(type, numbers))) > 1:
+            raise mixed_kinds("The corpus")
         if complaints and 2 * sum(size for size, _ in complaints.values()) >= sum(self.tokens):
             raise ValueError(max(complaints.values())[1])
 
