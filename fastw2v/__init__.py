@@ -14,6 +14,7 @@ _HOMES = {
     "GloveVectors": "vectors.count_models",
     "LsaVectors": "vectors.count_models",
     "Model": "vectors.model",
+    "Names": "corpus.names",
     "Pipeline": "text.pipeline",
     "Settings": "vectors.settings",
     "TrainedVectors": "vectors.model",
@@ -22,6 +23,7 @@ _HOMES = {
     "cooccurrence": "training.counts.cooccurrence",
     "evaluate": "analysis.evaluate",
     "export_projector": "analysis.projector",
+    "find_names": "corpus.names",
     "kernel": "training.kernels",
     "kernels": "training.kernels",
     "load": "formats.loading",
@@ -45,6 +47,8 @@ if TYPE_CHECKING:
     from fastw2v.analysis.projector import export_projector as export_projector
     from fastw2v.corpus.corpus import Corpus as Corpus
     from fastw2v.corpus.corpus import tokenize as tokenize
+    from fastw2v.corpus.names import Names as Names
+    from fastw2v.corpus.names import find_names as find_names
     from fastw2v.formats.loading import load as load
     from fastw2v.text.pipeline import Pipeline as Pipeline
     from fastw2v.training.counts.cooccurrence import cooccurrence as cooccurrence

@@ -8,6 +8,7 @@ MAX_NGRAM = 100
 MAX_BUCKETS = 1_000_000_000
 MAX_THREADS = 1_024
 MAX_SOFTMAX_WORDS = 20_000
+MAX_NAME_SEARCH = 50_000_000  # Characters.
 
 # Asking the system costs more than a small job does.
 _ALWAYS_FITS = 32 << 20

@@ -8,10 +8,10 @@ import numpy as np
 
 from fastw2v._util.extras import require
 from fastw2v._util.options import check_value, whole
-from fastw2v._util.printing import printable
+from fastw2v._util.printing import listed, printable
 from fastw2v._util.threads import resolve_threads
 from fastw2v.analysis.directions import prepare
-from fastw2v.analysis.selection import Selection, Words, listed, select
+from fastw2v.analysis.selection import Selection, Words, select
 from fastw2v.formats.accepting import VectorsLike, as_vectors
 from fastw2v.io.atomic import StrPath
 from fastw2v.io.inputs import Inputs

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastw2v._util.limits import require_memory
+from fastw2v._util.printing import listed
 from fastw2v._util.words import Token
 from fastw2v.io.atomic import StrPath
 from fastw2v.text.names import read_names
@@ -126,10 +127,3 @@ def _reason(vectors: Vectors, name: Token, earlier: int) -> str:
 
 def _pipeline_of(vectors: Vectors) -> Pipeline:
     return getattr(vectors, "pipeline", None) or Pipeline()
-
-
-def listed(words: Iterable[str], most: int) -> str:
-    """The first few words, and how many more there are."""
-    words = list(words)
-    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(words[:most]) + rest

@@ -171,6 +171,6 @@ def tokenize(text: str, **text_options: Unpack[TextOptions]) -> list[str]:
     ['it', 'is', 'a', 'cat-like', 'café']
     """
     pipeline = Pipeline.from_options(**text_options)
-    if pipeline.phrases and isinstance(text, str):
+    if (pipeline.phrases or pipeline.finds_names) and isinstance(text, str):
         _, pipeline = reading.read(sources.Items([text], "the text"), pipeline, 1, check=False)
     return pipeline.tokenize(text)

@@ -1,10 +1,11 @@
 """A source's files, each opened as prose or as the items of a table."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 
 from fastw2v.corpus.sources import File, Items
 from fastw2v.io import arrow, columns, streams, tables
 from fastw2v.io.decoding import TextFile, unless_evident
+from fastw2v.text.markup import without_markup
 from fastw2v.text.pipeline import Pipeline
 
 Prose = TextFile
@@ -23,6 +24,12 @@ def open_parts(
             continue
         with streams.open_file(file.content, file.name, file.span) as content:
             yield _open(file, content, pipeline)
+
+
+def paragraphs(part: Prose) -> Iterator[str]:
+    from fastw2v.text.unwrapping import unwrap  # Its patterns are slow to compile.
+
+    return unwrap(without_markup(part.text()))
 
 
 def _open(file: File, content: streams.Content, pipeline: Pipeline) -> Prose | Items:

@@ -12,12 +12,13 @@ from fastw2v.corpus import checks, sampling, sources
 from fastw2v.corpus.blocks import Block, item_blocks, line_blocks
 from fastw2v.corpus.counting import Encoded, encode
 from fastw2v.corpus.items import checked_item, has_integers
-from fastw2v.corpus.parts import Prose, open_parts
+from fastw2v.corpus.names import with_found_names
+from fastw2v.corpus.parts import Prose, open_parts, paragraphs
 from fastw2v.corpus.phrases import find_phrases
 from fastw2v.corpus.rewriting import rewrite
-from fastw2v.corpus.sources import File, Items
+from fastw2v.corpus.sources import File, Items, name_of
 from fastw2v.io.integer_lists import IntegerLists
-from fastw2v.text.markup import strip_markup, without_markup
+from fastw2v.text.markup import strip_markup
 from fastw2v.text.pipeline import CALLABLE, FILE_OPTIONS, Pipeline
 from fastw2v.text.rules import Rules, join_pairs
 from fastw2v.text.segmenting import segment, whole_clauses
@@ -43,7 +44,9 @@ def settled(source: Any, pipeline: Pipeline) -> Pipeline:
 def read(
     found: list[File] | Items, pipeline: Pipeline, threads: int, check: bool
 ) -> tuple[Encoded, Pipeline]:
-    """The words, and the pipeline with the tokenizer and the phrases that they decided."""
+    """The words, and the pipeline with the tokenizer, names and phrases that they decided."""
+    if pipeline.finds_names:
+        found, pipeline = with_found_names(found, pipeline)
     is_cut = False
     if isinstance(found, Items):
         items = iter(found.items)
@@ -56,14 +59,14 @@ def read(
         with closing(cut(parts, pipeline, threads)) as blocks:
             text = encode(blocks, threads)
     if check and not (is_cut or pipeline.is_chinese or pipeline.tokenizer_name == CALLABLE):
-        checks.check_segmented(text, _name(found))
+        checks.check_segmented(text, name_of(found))
     pieces = len(text.ids)
     if are_integers(text.words):
         text, learned = _with_lists(text, pipeline, threads), pipeline.learned
     else:
         text, learned = _cleaned(text, pipeline, threads)
     if check:
-        checks.check_trainable(text, _name(found), pieces)
+        checks.check_trainable(text, name_of(found), pieces)
     if learned is not pipeline.learned or pipeline.inherited != FILE_OPTIONS:
         pipeline = replace(pipeline, learned=learned, inherited=FILE_OPTIONS)
     return text, pipeline
@@ -96,10 +99,6 @@ def _with_lists(text: Encoded, pipeline: Pipeline, threads: int) -> Encoded:
     return digits._replace(words=list(map(int, digits.words)))
 
 
-def _name(found: list[File] | Items) -> str:
-    return found[0].name if isinstance(found, list) and len(found) == 1 else "The corpus"
-
-
 def _settle(
     found: list[File] | Items, parts: Iterator[Prose | Items], pipeline: Pipeline
 ) -> tuple[_Parts, Pipeline]:
@@ -108,9 +107,9 @@ def _settle(
         return parts, pipeline
     files = [] if isinstance(found, Items) else found
     if len(files) > 1 and (sample := sampling.sample_files(files, pipeline)):
-        return parts, pipeline.settled(sample, _name(found))
+        return parts, pipeline.settled(sample, name_of(found))
     sample, first = sampling.peek(next(parts, Items([])))
-    return chain([first], parts), pipeline.settled(sample, _name(found))
+    return chain([first], parts), pipeline.settled(sample, name_of(found))
 
 
 def _sparing_given(cleaning: Rules) -> Rules:
@@ -129,7 +128,7 @@ def _blocks(parts: _Parts, pipeline: Pipeline, _threads: int) -> Generator[Block
             is_prose = pipeline.built_in.cleaner
             yield from item_blocks(_prose_items(part) if is_prose else part.items, part.name)
         elif pipeline.built_in.cleaner:
-            yield from line_blocks(map(str.encode, _paragraphs(part)), part.name)
+            yield from line_blocks(map(str.encode, paragraphs(part)), part.name)
         else:
             yield from line_blocks(part.utf8(), part.name)
 
@@ -156,12 +155,6 @@ def _written_lines(part: Prose) -> Iterator[str]:
     return (line for line in part.lines() if line.strip())
 
 
-def _paragraphs(part: Prose) -> Iterator[str]:
-    from fastw2v.text.unwrapping import unwrap  # Its patterns are slow to compile.
-
-    return unwrap(without_markup(part.text()))
-
-
 def _segmented_blocks(
     parts: _Parts, pipeline: Pipeline, threads: int
 ) -> Generator[Block, None, None]:
@@ -173,7 +166,7 @@ def _segmented_blocks(
             if isinstance(part, Items):
                 yield from ((tag, item) for item in _prose_items(part))
             else:
-                yield from ((tag, text) for text in whole_clauses(_paragraphs(part)))
+                yield from ((tag, text) for text in whole_clauses(paragraphs(part)))
 
     assert pipeline.recipe
     segmented = segment(tagged(), pipeline.recipe, threads, pipeline.built_in.holds_gil)

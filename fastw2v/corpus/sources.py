@@ -36,6 +36,10 @@ class Items(NamedTuple):
     name: str = "the corpus"
 
 
+def name_of(found: list[File] | Items) -> str:
+    return found[0].name if isinstance(found, list) and len(found) == 1 else "The corpus"
+
+
 def is_saved_file(source: Any) -> bool:
     """Whether `source` is the path of a file in fastw2v's own format."""
     if not isinstance(source, str | os.PathLike) or not os.path.isfile(source):

@@ -45,7 +45,7 @@ class Segmenter:
         self._tokens = {}
         for written, count in recipe.user_words:
             if re.fullmatch(_IN_DICTIONARY, word := plain(written)):
-                usual[_simplified(word)] = count
+                usual[simplified(word)] = count
             elif count != 0 and (parts := word.split()):
                 self._tokens[" ".join(parts)] = "_".join(parts)
         self._cut = recipe.load(tuple(usual.items()))
@@ -74,7 +74,7 @@ class Segmenter:
     def _segment(self, text: str) -> str:
         """The dictionary is in simplified characters; the words keep the writer's."""
         text = _shorten_runs(text)
-        simple = _simplified(text)
+        simple = simplified(text)
         words = self._cut(simple)
         if simple != text:
             words = [text[a:b] for a, b in pairwise(accumulate(map(len, words), initial=0))]
@@ -90,7 +90,7 @@ def _shorten_runs(text: str) -> str:
     return _RUN.sub(r"\g<0> ", text)
 
 
-def _simplified(text: str) -> str:
+def simplified(text: str) -> str:
     pattern, table = _traditional()
     return pattern.sub(lambda found: table[found[0]], text)
 
@@ -114,7 +114,7 @@ def import_jieba() -> Any:
     return jieba
 
 
-def _dictionary() -> list[str]:
+def dictionary_lines() -> list[str]:
     """The lines of the dictionary that both libraries use: a word, its count and its tag."""
     with import_jieba().Tokenizer().get_dict_file() as file:
         return file.read().decode().splitlines()
@@ -124,7 +124,7 @@ def _unwanted(user_words: UserWords) -> set[str]:
     """Words that the user removed, and false names that would swallow a word of the user's."""
     wanted = {word for word, count in user_words if count != 0}
     unwanted = {word for word, count in user_words if count == 0}
-    for line in _dictionary() if wanted else ():
+    for line in dictionary_lines() if wanted else ():
         if line.endswith(" nr"):
             word, count, _ = line.split()
             parts = (part for at in range(2, len(word)) for part in (word[:at], word[-at:]))
@@ -162,7 +162,7 @@ def load_jieba(user_words: UserWords) -> Cut:
         # spends no time on writing one.
         cutter.tmp_dir = str(Path(folder, "absent"))
         if unwanted := _unwanted(user_words):  # del_word would reach jieba's other users too.
-            kept = (line for line in _dictionary() if line.partition(" ")[0] not in unwanted)
+            kept = (line for line in dictionary_lines() if line.partition(" ")[0] not in unwanted)
             path = Path(folder, "dictionary.txt")
             path.write_bytes("\n".join(kept).encode())
             cutter.set_dictionary(str(path))

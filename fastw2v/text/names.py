@@ -28,6 +28,11 @@ _JIEBA_END = re.compile(
 _FREQUENCY = re.compile(r"0|[1-9]\d*(\.\d+)?")
 
 
+def is_auto(names: object) -> bool:
+    """Whether the names are left to be found. A file of that name is "./auto"."""
+    return isinstance(names, str) and names == "auto"
+
+
 def read_names(source: Any, encoding: str | None = None) -> dict[str, list[str]]:
     """Each main name with its aliases, as written, from a file, a list or a mapping.
 

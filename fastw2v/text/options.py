@@ -47,8 +47,9 @@ class CuttingOptions(TypedDict, total=False):
         NameList | None,
         Option(
             None,
-            Values(str, "a file, a list of names, or {name: [aliases]}", _is_file_or_list),
-            "File of names to keep whole, one a line: the main name, then its aliases.",
+            Values(str, "'auto', a file, a list of names, or {name: [aliases]}", _is_file_or_list),
+            "File of names to keep whole, one a line: the main name, then its aliases. With auto, "
+            "the names of people are found in the text.",
         ),
     ]
     user_dict: Annotated[

@@ -10,7 +10,7 @@ from fastw2v.io.inputs import Inputs
 from fastw2v.text import chinese, words
 from fastw2v.text.choosing import choose_tokenizer
 from fastw2v.text.markup import strip_markup
-from fastw2v.text.names import read_names
+from fastw2v.text.names import is_auto, read_names
 from fastw2v.text.options import TEXT_OPTIONS, TokenizerFunction
 from fastw2v.text.rules import Rules, file_joins, join_pairs
 from fastw2v.text.tokenizers import TOKENIZERS, Tokenizer
@@ -41,6 +41,7 @@ class Pipeline:
     encoding: str | None = None
     # The pairs that each pass joins. Passes still missing are learned from the next text read.
     learned: tuple[tuple[tuple[str, str], ...], ...] = ()
+    finds_names: bool = False  # Those of the next text read are added to `names`.
     # File options given for an earlier text, which apply only to files that need them.
     inherited: frozenset[str] = field(default=frozenset(), compare=False)
     _inputs: Inputs = field(default_factory=Inputs, compare=False)  # The files of the lists.
@@ -56,6 +57,10 @@ class Pipeline:
         changes = {name: checked[name] for name in checked if text_options.get(name) is not None}
         if not changes:
             return self
+        if "names" in changes:
+            changes["finds_names"] = is_auto(changes["names"])
+            if changes["finds_names"]:
+                del changes["names"]
         lists = [name for name in _READERS if name in changes]
         changes["_inputs"] = Inputs.of(self, *(changes[name] for name in lists))
         for name in lists:

@@ -59,6 +59,11 @@ def divide(source: Any, pipeline: Pipeline, parts: int) -> list[Share]:
             "Phrases are learned from the whole text, which no Ray worker has. Learn them first "
             "with fastw2v.Corpus(source, phrases=...), save that, and train on its file."
         )
+    if pipeline.finds_names:
+        raise ValueError(
+            "Names are found in the whole text, which no Ray worker has. Find them first with "
+            "fastw2v.find_names(source), and pass the result as names=."
+        )
     if type(source).__module__.startswith("ray.data"):
         pieces = _dataset_pieces(source, pipeline, parts)
     else:
