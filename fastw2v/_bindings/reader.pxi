@@ -326,7 +326,8 @@ cdef class IntegerTable:
     def __cinit__(self, uint32_t[::1] slots, int64_t[:, ::1] entries, uint64_t seed):
         cdef int64_t count = slots.shape[0]
         self.room = entries.shape[0]
-        if not 0 < self.room < min(count, 1LL << 31) or count & (count - 1) or entries.shape[1] != 2:
+        is_sound = 0 < self.room < min(count, 1LL << 31) and not count & (count - 1)
+        if not is_sound or entries.shape[1] != 2:
             raise ValueError("The slots do not fit the entries.")
         self.arrays = slots, entries
         self.table = fw_integer_table(&slots[0], count, <fw_integer *>&entries[0, 0], 0, seed)

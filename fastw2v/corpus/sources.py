@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, groupby, islice
 from typing import IO, Any, NamedTuple, cast
 
-import numpy as np
-
 from fastw2v.corpus import folders
 from fastw2v.io import arrow, columns, integer_lists
 from fastw2v.io.columns import Column
@@ -68,7 +66,7 @@ def resolve(source: Any, column: Column | None, column_is_optional: bool) -> lis
         return [File(source, _stream_name(source))]  # type: ignore[arg-type]
     if (arrays := arrow.arrays_of(source, column, column_is_optional)) is not None:
         return Items(columns.restore_lists(arrow.cells(arrays, "The table"), "The table"))
-    if _is_integer_matrix(source) and (column is None or column_is_optional):
+    if integer_lists.is_integer_matrix(source) and (column is None or column_is_optional):
         return Items(integer_lists.rows_of(source))
     if not isinstance(source, Iterable) or isinstance(source, bytes | bytearray | Mapping):
         raise TypeError(
@@ -92,11 +90,6 @@ def resolve(source: Any, column: Column | None, column_is_optional: bool) -> lis
     elif not hasattr(source, "iloc"):
         return Items(items)
     return Items(columns.restore_lists(items, "The corpus"))
-
-
-def _is_integer_matrix(source: Any) -> bool:
-    is_matrix = isinstance(source, np.ndarray) and source.ndim == 2 and not hasattr(source, "mask")
-    return is_matrix and source.dtype.kind in "iu"
 
 
 class _Encoder(io.RawIOBase):

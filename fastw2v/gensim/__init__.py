@@ -1,5 +1,6 @@
 """gensim's `Word2Vec` on fastw2v's engine. Every other name is that of `gensim.models`."""
 
+import sys
 from typing import Any
 
 from fastw2v._util.extras import require
@@ -7,9 +8,13 @@ from fastw2v._util.extras import require
 _models = require("gensim.models", "gensim")
 
 import fastw2v.gensim.word2vec as word2vec  # noqa: E402 (after the check for the extra)
+from fastw2v.gensim.forwarding import Forwarder  # noqa: E402
 from fastw2v.gensim.model import Word2Vec  # noqa: E402
+from fastw2v.gensim.patching import patch  # noqa: E402
 
-__all__ = ["Word2Vec", "word2vec"]
+sys.meta_path.insert(0, Forwarder())
+
+__all__ = ["Word2Vec", "patch", "word2vec"]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
-from gensim.models import Word2Vec
 
-from fastw2v import _core
+from fastw2v.gensim.model import Plain
+from fastw2v.gensim.tree import write_tree
+from fastw2v.gensim.vocabulary import cum_table, sample_ints
 from fastw2v.training.word2vec.sampling import keep_chances
 from fastw2v.vectors.model import Model
 from fastw2v.vectors.vectors import Vectors
@@ -20,13 +21,12 @@ def to_word2vec(model: Model) -> Any:
         settings["negative"] = 5
     settings["seed"] %= 2**32
     settings |= {flag: int(settings[flag]) for flag in ("sg", "hs", "cbow_mean")}
-    exported = Word2Vec(**settings)
+    exported = Plain(**settings)
 
     counts = model._known_counts()
     exported.wv = keyed = Vectors.to_gensim(model)
     keyed.vectors_lockf = np.ones(1, np.float32)
-    keep = keep_chances(counts, settings["sample"])
-    keyed.expandos["sample_int"] = (keep * (2**32 - 1)).astype(np.uint32)
+    keyed.expandos["sample_int"] = sample_ints(keep_chances(counts, settings["sample"]))
     # gensim divides by counts, and words that came with starting vectors have none.
     keyed.expandos["count"] = np.maximum(counts, 1)
 
@@ -34,19 +34,13 @@ def to_word2vec(model: Model) -> Any:
     blank = np.broadcast_to(np.float32(0), keyed.vectors.shape)
     if exported.negative:
         exported.syn1neg = np.array(weights.get("outputs", blank), order="C")
-        exported.make_cum_table()
+        exported.cum_table = cum_table(exported)
     if exported.hs:
         exported.syn1 = np.array(weights.get("nodes", blank), order="C")
-        starts, steps = _core.huffman_paths(counts)
-        keyed.expandos["code"] = _ragged((steps & 1).astype(np.uint8), starts)
-        keyed.expandos["point"] = _ragged((steps >> 1).astype(np.uint32), starts)
+        write_tree(keyed, counts)
 
     exported.effective_min_count = exported.min_count
     exported.corpus_total_words = model.history[-1].tokens if model.history else 0
     exported.total_train_time = sum(epoch.seconds for epoch in model.history)
     exported.train_count = 1
     return exported
-
-
-def _ragged(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    return np.fromiter(np.split(values, starts[1:-1]), object, len(starts) - 1)

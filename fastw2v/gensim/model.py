@@ -9,18 +9,23 @@ from itertools import pairwise
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from gensim.models import word2vec as original
 
 from fastw2v._util.options import check_options, check_value
 from fastw2v._util.threads import THREADS, resolve_threads
 from fastw2v.corpus.checks import check_trainable
+from fastw2v.gensim import vocabulary
 from fastw2v.gensim.engine import Engine, checked_settings
 from fastw2v.gensim.reading import NAME
-from fastw2v.gensim.tree import carried_over, read_tree
+from fastw2v.gensim.tree import carried_over, read_tree, write_tree
 from fastw2v.training.pool import Pool
 from fastw2v.vectors.settings import RATE
 
-_CONSTRUCTOR = inspect.signature(original.Word2Vec)
+Plain: Any = original.Word2Vec
+"""gensim's own class, which `patch` hides."""
+
+_CONSTRUCTOR = inspect.signature(Plain)
 _TRAIN = inspect.signature(original.Word2Vec.train)
 # Kept beside the models, so that no way of saving or copying one takes it along.
 _ENGINES: "WeakKeyDictionary[Word2Vec, Engine]" = WeakKeyDictionary()
@@ -75,7 +80,7 @@ class Word2Vec(original.Word2Vec):
         if type(self) is not Word2Vec:  # A subclass is saved by its own name, as in gensim.
             super().save(*args, **kwargs)
             return
-        plain = object.__new__(original.Word2Vec)
+        plain = object.__new__(Plain)
         plain.__dict__ = self.__dict__
         plain.save(*args, **kwargs)
 
@@ -83,17 +88,28 @@ class Word2Vec(original.Word2Vec):
     def load(cls, *args: Any, **kwargs: Any) -> Any:
         """Load a model that gensim or `save` wrote. The file is a pickle, so it must be trusted."""
         model = super().load(*map(_plain_path, args), **kwargs)
-        if type(model) is original.Word2Vec:
+        if type(model) is Plain:
             model.__class__ = Word2Vec
         return model
 
-    @wraps(original.Word2Vec.prepare_vocab, assigned=())
-    def prepare_vocab(self, update: bool = False, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        """gensim's own. An update renumbers the tree's nodes, so their weights are moved too."""
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: Any = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, Any]:
+        """As gensim's. An update renumbers the tree's nodes, so their weights are moved too."""
         had_tree = update and self.hs and len(self.wv.vectors)
         self._engine.old_tree = read_tree(self.wv) if had_tree else None
-        self._engine.top_count = max(self.raw_vocab.values(), default=0)
-        return super().prepare_vocab(update, *args, **kwargs)
+        counts = np.array(list(self.raw_vocab.values()))
+        self._engine.top_count = counts.max(initial=0).item()
+        options = update, keep_raw_vocab, trim_rule, min_count, sample
+        if dry_run or counts.dtype.kind != "i":  # build_vocab_from_freq may be given fractions.
+            return super().prepare_vocab(*options, dry_run)
+        return vocabulary.prepare(self, counts, *options)
 
     def update_weights(self) -> None:
         super().update_weights()
@@ -103,11 +119,11 @@ class Word2Vec(original.Word2Vec):
 
     def create_binary_tree(self) -> None:
         self._engine.forget_vocabulary()
-        super().create_binary_tree()
+        write_tree(self.wv)
 
-    def make_cum_table(self, *args: Any, **kwargs: Any) -> None:
+    def make_cum_table(self, domain: int = 2**31 - 1) -> None:
         self._engine.forget_vocabulary()
-        super().make_cum_table(*args, **kwargs)
+        self.cum_table = vocabulary.cum_table(self, domain)
 
     def _check_corpus_sanity(
         self, corpus_iterable: Any = None, corpus_file: Any = None, passes: int = 1

@@ -2,10 +2,8 @@
 
 import os
 import zlib
-from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sized
 from contextlib import closing, contextmanager
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,17 +11,19 @@ import numpy as np
 from gensim.models.word2vec import LineSentence, PathLineSentences, Text8Corpus
 from numpy.typing import NDArray
 
+from fastw2v._util.words import INT64
 from fastw2v.corpus.blocks import Block, item_blocks, line_blocks
 from fastw2v.corpus.checks import check_segmented
 from fastw2v.corpus.counting import Encoded, encode
 from fastw2v.io.decoding import TextFile
+from fastw2v.io.integer_lists import is_integer_matrix, rows_of
 from fastw2v.io.streams import open_file
 
 NAME = "sentences="
-# Starts the string that stands for a token of another type, such as a graph's node number.
-_STAND_IN = "\0\ufdd0"
 # A file this small can be written, read and rewritten within one tick of the file system's clock.
 _QUICK_BYTES = 1 << 20
+_UNCHANGING = list, tuple, np.ndarray
+_NUMBER = int | float | np.integer | np.floating
 
 
 class _Files(NamedTuple):
@@ -66,7 +66,7 @@ class Reader:
             return self.text
 
         earlier = self.text if sentences is self._source else None
-        if earlier is not None and self._calls and _iterates_as(sentences, list, tuple):
+        if earlier is not None and self._calls and _iterates_as(sentences, *_UNCHANGING):
             return earlier
         text = self._read_items(sentences, threads)
         if len(text.offsets) == 1 and earlier is not None and isinstance(sentences, Iterator):
@@ -80,30 +80,41 @@ class Reader:
         self.text, self._source, self._stamp = text, sentences, None
         return text
 
-    def _read_items(self, sentences: Iterable[Any], threads: int) -> Encoded:
-        numbers = count()
-        stand_ins: dict[Any, str] = defaultdict(lambda: f"{_STAND_IN}{next(numbers)}")
-        self.from_strings = False
+    def _read_items(self, sentences: Any, threads: int) -> Encoded:
+        self.from_strings, stand_ins = False, _StandIns()
 
-        def items() -> Iterator[str | list[str]]:
+        def items() -> Iterator[str | list[Any]]:
             for position, sentence in enumerate(sentences):
-                if type(sentence) is not list:
-                    if isinstance(sentence, str):
-                        self.from_strings = True
-                        yield sentence
-                        continue
-                    sentence = _token_list(sentence, position)
-                try:
-                    "".join(sentence)  # The quickest test that all are strings.
-                except TypeError:
-                    sentence = [t if isinstance(t, str) else stand_ins[t] for t in sentence]
-                yield sentence
+                if type(sentence) is list:
+                    yield sentence
+                elif isinstance(sentence, str):
+                    self.from_strings = True
+                    yield sentence
+                else:
+                    yield _token_list(sentence, position)
 
-        text = encode(item_blocks(items(), NAME), threads)
+        is_matrix = is_integer_matrix(sentences) and np.can_cast(sentences.dtype, np.int64)
+        source = rows_of(sentences) if is_matrix else items()
+        text = encode(item_blocks(source, NAME, stand_ins.of), threads)
         if self.from_strings and not stand_ins:
             check_segmented(text, NAME)
         tokens = {stand_in: token for token, stand_in in stand_ins.items()}
         return text._replace(words=[tokens.get(w, w) for w in text.words]) if tokens else text
+
+
+class _StandIns(dict[Any, Any]):
+    """gensim takes any hashable token. The reader takes only strings, or only integers."""
+
+    def __init__(self) -> None:
+        self._first = int.from_bytes(os.urandom(8)) >> 2  # No real token will be near it.
+
+    def of(self, token: Any, integers: bool) -> Any:
+        if not integers and isinstance(token, str):
+            return token
+        if integers and isinstance(token, _NUMBER) and token % 1 == 0 and int(token) in INT64:
+            return int(token)
+        number = self._first + len(self)
+        return self.setdefault(token, number if integers else f"\0{number}")
 
 
 def _token_list(sentence: Any, position: int) -> list[Any]:
@@ -114,7 +125,7 @@ def _token_list(sentence: Any, position: int) -> list[Any]:
         )
     if isinstance(sentence, bytes):
         raise TypeError(f"Item {position:,} of {NAME} is bytes. Decode it and split it into words.")
-    return list(sentence)
+    return sentence.tolist() if isinstance(sentence, np.ndarray) else list(sentence)
 
 
 def _iterates_as(value: Any, *classes: Any) -> bool:

@@ -1,10 +1,12 @@
 """gensim's Huffman tree, which it keeps as two small arrays for each word."""
 
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v import _core
 from fastw2v.training.weights import Matrix
 from fastw2v.training.word2vec.trainer import Tree
 
@@ -31,6 +33,18 @@ def read_tree(vectors: Any) -> Tree:
             "not fit this vocabulary. Call model.create_binary_tree() to build it anew."
         )
     return np.concatenate([[0], np.cumsum(lengths)]), (2 * nodes + bits).astype(np.int32)
+
+
+def write_tree(vectors: Any, counts: NDArray[np.int64] | None = None) -> None:
+    """Give a `KeyedVectors` the tree for `counts`, by default its own."""
+    if not len(vectors.index_to_key):
+        return
+    counts = np.ceil(vectors.expandos["count"]).astype(np.int64) if counts is None else counts
+    starts, steps = _core.huffman_paths(counts)
+    spans = list(starmap(slice, pairwise(starts.tolist())))
+    codes, points = (steps & 1).astype(np.uint8), (steps >> 1).astype(np.uint32)
+    for name, values in (("code", codes), ("point", points)):
+        vectors.expandos[name] = np.fromiter(map(values.__getitem__, spans), object, len(spans))
 
 
 def carried_over(weights: Matrix, old: Tree, new: Tree) -> Matrix:

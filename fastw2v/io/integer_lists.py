@@ -36,6 +36,11 @@ class IntegerLists:
             yield IntegerLists(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
 
 
+def is_integer_matrix(source: Any) -> bool:
+    is_matrix = isinstance(source, np.ndarray) and source.ndim == 2 and not hasattr(source, "mask")
+    return is_matrix and source.dtype.kind in "iu"
+
+
 def rows_of(array: NDArray[Any]) -> Iterator[IntegerLists]:
     """The rows of a 2-D array, in batches."""
     step = max(1, _BATCH_TOKENS // max(1, array.shape[1]))
