@@ -6,25 +6,24 @@
 
 #include "rows.h"
 
-enum { WORDS_AHEAD = 2 };
+enum { WORDS_AHEAD = 2, PARTS_A_LINE = FW_LINE_BYTES / sizeof(fw_part) };
 
 typedef struct {
-    char *own, *ngrams;
-    const int32_t *rows;
+    char *matrix;
     ptrdiff_t stride;
-    int count; /* of n-grams */
+    const fw_part *first, *end;
 } word_parts;
 
 FW_INLINE word_parts parts_of(const fw_job *job, int32_t word) {
-    const int64_t start = job->ngram_starts[word];
-    return (word_parts){job->matrices[FW_INPUTS].rows + (int64_t)word * job->stride,
-                        job->matrices[FW_NGRAMS].rows, job->ngram_rows + start, job->stride,
-                        (int)(job->ngram_starts[word + 1] - start)};
+    return (word_parts){job->matrices[FW_INPUTS].rows, job->stride,
+                        job->parts + job->ngram_starts[word],
+                        job->parts + job->ngram_starts[word + 1]};
 }
 
-/* Part -1 is the word's own row. */
-FW_INLINE char *part_at(word_parts parts, int k) {
-    return k < 0 ? parts.own : parts.ngrams + parts.rows[k] * parts.stride;
+#define FOR_EACH_PART(parts) for (const fw_part *part = parts.first; part < parts.end; part++)
+
+FW_INLINE char *row_of(word_parts parts, const fw_part *part) {
+    return parts.matrix + part->row * parts.stride;
 }
 
 /* Lists the chunk's distinct words, and points each place at its word's mean. */
@@ -42,24 +41,26 @@ static void list_words(fw_worker *worker) {
         worker->inputs[t] = worker->means + (slots[slot] - 1) * worker->stride;
         fw_prefetch(job->ngram_starts + row);
     }
-    for (int t = worker->first_place; t < worker->end_place; t++) {
-        const word_parts parts = parts_of(job, worker->rows[t]);
-        worker->weights[t] = (float)(1 + parts.count);
-        fw_prefetch(parts.rows);
-        fw_prefetch(parts.rows + parts.count);
+    for (int t = worker->first_place; !job->skip_gram && t < worker->end_place; t++)
+        worker->weights[t] = job->word_sizes[worker->rows[t]];
+    for (int i = 0; i < count; i++) {
+        const word_parts parts = parts_of(job, worker->composed[i].row);
+        for (const fw_part *part = parts.first; part < parts.end; part += PARTS_A_LINE)
+            fw_prefetch(part);
     }
     worker->composed_count = count;
 }
 
 FW_INLINE void compose_strip(word_parts parts, char *mean, char *base, ptrdiff_t d, const int units,
                              int last) {
-    const unit weight = u_weight(1 / (float)(1 + parts.count));
     unit sums[LONGEST_STRIP];
-    FOR_STRIP_UNITS(sums[u] = u_weigh(u_get(parts.own + d + u * UNIT_BYTES, count), weight))
-    for (int k = 0; k < parts.count; k++) {
-        const char *row = strip_at(part_at(parts, k), d);
+    for (int u = 0; u < units; u++)
+        sums[u] = u_weight(0);
+    FOR_EACH_PART(parts) {
+        const char *row = strip_at(row_of(parts, part), d);
+        const unit share = u_weight(part->share);
         FOR_STRIP_UNITS(sums[u] =
-                            u_add(sums[u], u_weigh(u_get(row + u * UNIT_BYTES, count), weight)))
+                            u_add(sums[u], u_weigh(u_get(row + u * UNIT_BYTES, count), share)))
     }
     FOR_STRIP_UNITS(u_put(mean + d + u * UNIT_BYTES, sums[u], count);
                     u_put(base + d + u * UNIT_BYTES, sums[u], count))
@@ -72,8 +73,7 @@ FW_NOINLINE void compose_inputs(fw_worker *worker) {
     for (int i = -WORDS_AHEAD; i < worker->composed_count; i++) {
         if (i + WORDS_AHEAD < worker->composed_count) {
             const word_parts coming = parts_of(job, worker->composed[i + WORDS_AHEAD].row);
-            for (int k = -1; k < coming.count; k++)
-                prefetch_row(part_at(coming, k), bytes, 1);
+            FOR_EACH_PART(coming) { prefetch_row(row_of(coming, part), bytes, 1); }
         }
         if (i < 0)
             continue;
@@ -89,10 +89,12 @@ FW_INLINE void hand_out_strip(word_parts parts, const char *mean, const char *ba
     unit changes[LONGEST_STRIP];
     FOR_STRIP_UNITS(changes[u] = u_sub(u_get(mean + d + u * UNIT_BYTES, count),
                                        u_get(base + d + u * UNIT_BYTES, count)))
-    for (int k = -1; k < parts.count; k++) {
-        char *row = strip_at(part_at(parts, k), d);
+    FOR_EACH_PART(parts) {
+        char *row = strip_at(row_of(parts, part), d);
+        const unit gain = u_weight(part->gain);
         FOR_STRIP_UNITS(u_put(row + u * UNIT_BYTES,
-                              u_add(u_get(row + u * UNIT_BYTES, count), changes[u]), count))
+                              u_add(u_get(row + u * UNIT_BYTES, count), u_weigh(changes[u], gain)),
+                              count))
     }
 }
 
@@ -105,8 +107,8 @@ FW_NOINLINE void hand_out_changes(fw_worker *worker) {
         const char *mean = worker->means + i * worker->stride;
         const char *base = worker->mean_bases + i * worker->stride;
         FOR_EACH_STRIP(bytes, LONGEST_STRIP, hand_out_strip(parts, mean, base, d, units, last));
-        for (int k = -1; i % 16 == 0 && k < parts.count; k++)
-            crowded |= is_crowded(part_at(parts, k), bytes);
+        if (i % 16 == 0)
+            FOR_EACH_PART(parts) { crowded |= is_crowded(row_of(parts, part), bytes); }
         worker->slots[worker->composed[i].slot] = 0;
     }
     if (crowded)

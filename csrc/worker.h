@@ -31,7 +31,14 @@ typedef struct {
                           for a rate of 1 */
 } fw_matrix;
 
-enum { FW_INPUTS, FW_OUTPUTS, FW_NODES, FW_NGRAMS, FW_MATRICES };
+enum { FW_INPUTS, FW_OUTPUTS, FW_NODES, FW_MATRICES };
+
+/* With subwords, one of the input rows that a word is the mean of. */
+typedef struct {
+    int32_t row;
+    float share; /* of the mean */
+    float gain;  /* on the mean's changes */
+} fw_part;
 
 typedef struct {
     int32_t row;   /* in the model, or -1 for a word outside the vocabulary */
@@ -60,8 +67,9 @@ typedef struct {
     const int64_t *path_starts; /* NULL without a tree */
     const int32_t *path_steps;
     int32_t longest_path;
-    const int64_t *ngram_starts; /* NULL without subwords */
-    const int32_t *ngram_rows;
+    const int64_t *ngram_starts; /* each word's first part, or NULL without subwords */
+    const fw_part *parts;
+    const float *word_sizes; /* a word's own row and its n-grams, counted: its weight in CBOW */
 
     int32_t chunk_tokens, merge_positions;
     uint64_t seed;

@@ -32,14 +32,17 @@ cdef extern from "dispatch.h" nogil:
     ctypedef struct fw_word_use:
         pass
 
-    enum: FW_INPUTS, FW_OUTPUTS, FW_NODES, FW_NGRAMS, FW_MATRICES, FW_LINE_BYTES
+    ctypedef struct fw_part:
+        pass
+
+    enum: FW_INPUTS, FW_OUTPUTS, FW_NODES, FW_MATRICES, FW_LINE_BYTES
 
     ctypedef struct fw_job:
         const int32_t *ids
         const int64_t *offsets
         int64_t sentences
         const fw_word_use *words
-        fw_matrix matrices[4]
+        fw_matrix matrices[3]
         int32_t vocabulary, width, stride
         float scale
         const float *locks
@@ -50,7 +53,8 @@ cdef extern from "dispatch.h" nogil:
         const int64_t *path_starts
         const int32_t *path_steps
         const int64_t *ngram_starts
-        const int32_t *ngram_rows
+        const fw_part *parts
+        const float *word_sizes
         int32_t longest_path, chunk_tokens, merge_positions
         uint64_t seed
         double first_rate, last_rate
@@ -255,7 +259,7 @@ cdef class Word2VecJob:
         if tree is not None:
             self.bind_tree(tree[0], tree[1])
         if ngrams is not None:
-            self.bind_ngrams(ngrams[0], ngrams[1])
+            self.bind_ngrams(ngrams[0], ngrams[1], ngrams[2])
         if locks is not None:
             insist(locks.shape[0] == vocabulary, "each word needs one lock factor")
             job.locks = &locks[0]
@@ -271,18 +275,22 @@ cdef class Word2VecJob:
         self.job.longest_path = <int32_t>longest
         return 0
 
-    cdef int bind_ngrams(self, const int64_t[::1] starts, const int32_t[::1] rows) except -1:
-        claim = "each word needs a list of n-grams"
-        insist(check_lists(starts, rows, self.job.vocabulary, 1 << 31, claim) < 1 << 30, claim)
-        self.arrays += [starts, rows]
-        self.lengths["ngrams"] = int(numpy.max(rows, initial=-1)) + 1
-        self.job.ngram_starts, self.job.ngram_rows = &starts[0], &rows[0]
+    cdef int bind_ngrams(self, const int64_t[::1] starts, const int32_t[:, ::1] parts,
+                         const float[::1] sizes) except -1:
+        claim = "each word needs a list of parts, and a size"
+        insist(starts is not None and parts is not None and sizes is not None, claim)
+        insist(parts.shape[1] == 3
+               and starts.shape[0] - 1 == sizes.shape[0] == self.job.vocabulary, claim)
+        longest_span(starts, parts.shape[0], claim)
+        check_range(parts[:, 0], 0, 1 << 31, claim)
+        self.arrays += [starts, parts, sizes]
+        self.lengths["inputs"] = int(numpy.max(parts[:, 0], initial=0)) + 1
+        self.job.ngram_starts, self.job.word_sizes = &starts[0], &sizes[0]
+        self.job.parts = <const fw_part *>&parts[0, 0]
         return 0
 
 
-cdef dict MATRIX_NUMBERS = {
-    "inputs": FW_INPUTS, "outputs": FW_OUTPUTS, "nodes": FW_NODES, "ngrams": FW_NGRAMS,
-}
+cdef dict MATRIX_NUMBERS = {"inputs": FW_INPUTS, "outputs": FW_OUTPUTS, "nodes": FW_NODES}
 
 
 cdef class Word2VecPass:

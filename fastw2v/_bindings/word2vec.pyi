@@ -40,7 +40,7 @@ class Word2VecJob:
         locks: NDArray[np.float32] | None,
         noise: NoiseTable | None,
         tree: tuple[NDArray[np.int64], NDArray[np.int32]] | None,
-        ngrams: tuple[NDArray[np.int64], NDArray[np.int32]] | None,
+        ngrams: tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]] | None,
         hot: dict[str, tuple[int, NDArray[np.float32]]],
         skip_gram: bool,
         cbow_mean: bool,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from fastw2v._util.parallel import map_all
+from fastw2v.training.parts import Parts
 
 Matrix = NDArray[np.float32]
 T = TypeVar("T")
@@ -20,12 +21,15 @@ class Weights(dict[str, Matrix]):
     """C-contiguous matrices by name. Columns past `width` are zero.
 
     "inputs" are the words' own rows, "outputs" serve negative sampling or softmax, and "nodes" the
-    Huffman tree. These three have a row for each word; any other matrix may have more or fewer.
+    Huffman tree. Each has a row for each word. With subwords the inputs go on with the n-grams'
+    rows, and `parts` says which a word is made of.
     """
 
-    def __init__(self, matrices: Mapping[str, Matrix], width: int) -> None:
+    def __init__(
+        self, matrices: Mapping[str, Matrix], width: int, parts: Parts | None = None
+    ) -> None:
         super().__init__(matrices)
-        self.width = width
+        self.width, self.parts = width, parts
 
     def floats(self) -> Self:
         """Itself. Weights in other forms have this method too."""
@@ -36,7 +40,8 @@ class Weights(dict[str, Matrix]):
         return {name: matrix[:, : self.width] for name, matrix in self.items()}
 
     def aligned_copy(self) -> "Weights":
-        copy = Weights({k: aligned_zeros(len(v), self.width) for k, v in self.items()}, self.width)
+        zeros = {name: aligned_zeros(len(matrix), self.width) for name, matrix in self.items()}
+        copy = Weights(zeros, self.width, self.parts)
         for name, matrix in self.trimmed().items():
             copy[name][:, : self.width] = matrix
         return copy

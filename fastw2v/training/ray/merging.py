@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v.training.epochs import diverged
+from fastw2v.training.parts import Parts
 from fastw2v.training.weights import Matrix, Weights
 from fastw2v.training.word2vec.sampling import keep_chances, noise_shares
 from fastw2v.vectors.settings import Settings, mean_context, predictions_a_centre
@@ -75,7 +76,9 @@ def size_of(updates: Sequence[Update]) -> int:
 class Merger:
     """The merge rule for one vocabulary and one choice of settings."""
 
-    def __init__(self, counts: NDArray[np.int64], settings: Settings) -> None:
+    def __init__(
+        self, counts: NDArray[np.int64], settings: Settings, parts: Parts | None = None
+    ) -> None:
         kept = counts * keep_chances(counts, settings.sample)
         context = mean_context(settings)
         predictions = kept * predictions_a_centre(settings)
@@ -93,6 +96,10 @@ class Merger:
             passing = np.repeat(predictions, np.diff(starts))
             self._cells["nodes"] = _TREE_SLOPE * np.bincount(steps // 2, passing, len(counts))
         self._samples = {name: _even_sample(cells) for name, cells in self._cells.items()}
+        self._sampled_means = None
+        if parts is not None:  # A row takes the steps of all the words that it is part of.
+            self._cells["inputs"] = np.bincount(parts.rows, parts.for_each(predictions))
+            self._sampled_means = parts.as_matrix()[self._samples["inputs"]]
         self._predictions = predictions.sum()
         self._alpha = settings.alpha
         self._pooled = 1 if settings.sg else context
@@ -140,7 +147,9 @@ class Merger:
                 total += self._cells[other].sum() / self._predictions * (rows.T @ rows)
             # All the words of a CBOW window take the whole step, and so move their mean together.
             return total / _SAMPLED_ROWS * self._pooled
-        rows = weights["inputs"][self._samples["inputs"], : weights.width]
+        inputs, means = weights["inputs"], self._sampled_means
+        sampled = inputs[self._samples["inputs"]] if means is None else means @ inputs
+        rows = sampled[:, : weights.width]
         mean = rows.mean(axis=0, dtype=float)
         # CBOW's input pools several words, which keeps their mean and shrinks their spread.
         own = 1 / self._pooled

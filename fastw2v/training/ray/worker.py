@@ -72,7 +72,8 @@ class Worker:
                 "Raise min_count, set max_final_vocab, or lower vector_size.",
             )
             self._replica, self._base = start.weights.aligned_copy(), start.weights.aligned_copy()
-            self._merger = Merger(start.counts, with_usual_window(start.settings, text.offsets))
+            typical = with_usual_window(start.settings, text.offsets)
+            self._merger = Merger(start.counts, typical, start.weights.parts)
             self._trainer = Trainer(
                 text, rows_by_id, start.counts, self._replica, start.settings, self._threads
             )

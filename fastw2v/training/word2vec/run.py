@@ -11,6 +11,7 @@ from fastw2v.training.epochs import Purpose, Run, Totals, run_epochs
 from fastw2v.training.pool import Pool
 from fastw2v.training.vocabulary import Counted, Vocabulary, extend_vocabulary, select_vocabulary
 from fastw2v.training.weights import Weights, padded_width
+from fastw2v.training.word2vec.ngram_rows import NgramRows, choose_cutting, lay_out
 from fastw2v.training.word2vec.start import RandomStart, StartingWeights
 from fastw2v.training.word2vec.trainer import ceiling_for, check_growth, check_loss
 from fastw2v.vectors.model import Model
@@ -37,16 +38,20 @@ def train_model(
 ) -> Model:
     """Train a new model, from the vectors of `start`, which is the model it `continues` if any."""
     earlier_tokens = 0 if continues is None else int(continues._known_counts().sum())
-    settings = resolve(chosen, int(corpus.counts.sum()), earlier_tokens)
-    vocabulary, weights = _begin(corpus, settings, start, continues, run)
+    cutting = choose_cutting(chosen, corpus, start)._asdict() if chosen["subwords"] else {}
+    settings = resolve({**chosen, **cutting}, int(corpus.counts.sum()), earlier_tokens)
+    # Further training takes the cutting from the subwords themselves, if it still wants any.
+    chosen = {**chosen, **dict.fromkeys(cutting)}
+    vocabulary, weights, ngrams = _begin(corpus, settings, start, continues, run)
     ceiling = ceiling_for(None if start is None else weights.floats()["inputs"])
     if run.checkpoint and (
         saved := run.checkpoint.resume(Model, corpus, vocabulary, settings, start)
     ):
         weights = weights.floats()
+        inputs = saved._subwords.matrix if saved._subwords else saved.vectors
         for name, matrix in weights.trimmed().items():
-            matrix[:] = saved.vectors if name == "inputs" else saved._weights[name]
-        del saved, matrix
+            matrix[:] = inputs if name == "inputs" else saved._weights[name]
+        del saved, inputs, matrix
     engine = make_engine(vocabulary, weights, settings)
     del weights  # The engine may keep them in a layout of its own.
 
@@ -60,7 +65,10 @@ def train_model(
         matrices = engine.weights(is_last=purpose == "result").trimmed()
         inputs = take(matrices.pop("inputs"), order="C")
         check_growth(inputs, ceiling, settings)
-        model = Model(vocabulary.words, inputs, take(vocabulary.counts))
+        subwords = ngrams.subwords(inputs) if ngrams else None
+        vectors = subwords.compose(vocabulary.words, inputs) if subwords else inputs
+        model = Model(vocabulary.words, vectors, take(vocabulary.counts))
+        model._subwords = subwords
         model.pipeline, model._chosen = corpus.pipeline, dict(chosen)
         model._weights = {name: take(matrix) for name, matrix in matrices.items()}
         return model
@@ -71,10 +79,10 @@ def train_model(
 
 def _begin(
     corpus: Counted, settings: Settings, start: Vectors | None, continues: Model | None, run: Run
-) -> tuple[Vocabulary, StartingWeights]:
+) -> tuple[Vocabulary, StartingWeights, NgramRows | None]:
     limits = (settings.min_count, settings.max_final_vocab)
     if start is None:
-        vocabulary = select_vocabulary(corpus, *limits)
+        vocabulary, moved_to = select_vocabulary(corpus, *limits), np.empty(0, np.intp)
     else:
         counts = np.zeros(len(start), np.int64) if continues is None else continues._known_counts()
         vocabulary, moved_to = extend_vocabulary(start, counts, corpus, *limits)
@@ -85,7 +93,10 @@ def _begin(
             f"{MAX_SOFTMAX_WORDS:,} words, and this vocabulary has {words:,}. Leave softmax out to "
             "use negative sampling, or set max_final_vocab."
         )
-    drawn = RandomStart(words, settings, run.threads, from_nothing=start is None)
+    ngrams = lay_out(vocabulary.words, settings, start, moved_to) if settings.subwords else None
+    drawn = RandomStart(
+        words, settings, run.threads, start is None, ngrams.parts if ngrams else None
+    )
     # The floats, their 16-bit form or their trimmed copy, and the snapshots.
     copies = 1.5 + bool(run.on_epoch) + bool(run.checkpoint)
     require_memory(
@@ -94,13 +105,16 @@ def _begin(
         "Raise min_count, set max_final_vocab, or lower vector_size.",
     )
     if start is None:
-        return vocabulary, drawn
+        return vocabulary, drawn, ngrams
     weights = drawn.floats()
     if continues is not None:
         same_tree = settings.hs and _same_tree(counts, vocabulary.counts[moved_to], moved_to, words)
         _carry_over(continues, weights, moved_to, same_tree)
-    weights["inputs"][moved_to, : weights.width] = start.vectors
-    return vocabulary, weights
+    if ngrams:
+        ngrams.start_from(start, moved_to, weights["inputs"])
+    else:
+        weights["inputs"][moved_to, : weights.width] = start.vectors
+    return vocabulary, weights, ngrams
 
 
 def _same_tree(old: np.ndarray, new: np.ndarray, moved_to: np.ndarray, words: int) -> bool:

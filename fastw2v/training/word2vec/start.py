@@ -7,6 +7,7 @@ import numpy as np
 
 from fastw2v import _core
 from fastw2v.training.kernels import kernel
+from fastw2v.training.parts import Parts
 from fastw2v.training.weights import Matrix, Weights, aligned_zeros, map_blocks
 from fastw2v.vectors.settings import Settings, predictions_a_centre
 
@@ -30,7 +31,15 @@ class RandomStart:
     A head start would shake trained inputs, so it is only for a run `from_nothing`.
     """
 
-    def __init__(self, words: int, settings: Settings, threads: int, from_nothing: bool) -> None:
+    def __init__(
+        self,
+        words: int,
+        settings: Settings,
+        threads: int,
+        from_nothing: bool,
+        parts: Parts | None = None,
+    ) -> None:
+        self.parts = parts
         self.width, self._seed, self._threads = settings.vector_size, settings.seed, threads
         lead = head_start(settings) if from_nothing else 0
         # A tree's nodes grow soon enough, and score better from zero.
@@ -38,7 +47,7 @@ class RandomStart:
             "inputs": max(_INPUT_LENGTHS[0], lead * _INPUT_LENGTHS[1]),
             "outputs": lead,
         }
-        self.rows = {"inputs": words}
+        self.rows = {"inputs": words if parts is None else parts.row_count}
         if settings.negative or settings.softmax:
             self.rows["outputs"] = words
         if settings.hs:
@@ -59,7 +68,7 @@ class RandomStart:
 
     def floats(self) -> Weights:
         matrices = {name: aligned_zeros(rows, self.width) for name, rows in self.rows.items()}
-        weights = Weights(matrices, self.width)
+        weights = Weights(matrices, self.width, self.parts)
         for name, matrix in weights.trimmed().items():
             self.draw(name, matrix.__setitem__)
         return weights

@@ -14,6 +14,7 @@ from fastw2v.training.epochs import Totals, diverged
 from fastw2v.training.kernels import kernel
 from fastw2v.training.pool import Pool
 from fastw2v.training.weights import Matrix, Weights, largest
+from fastw2v.training.word2vec.crowding import row_gains
 from fastw2v.training.word2vec.hot_rows import MERGE_POSITIONS, hot_rows
 from fastw2v.training.word2vec.sampling import keep_chances, noise_shares, with_usual_window
 from fastw2v.training.word2vec.short_weights import ShortWeights, suit_settings
@@ -58,6 +59,13 @@ class Trainer:
         noise = noise_shares(counts, settings.ns_exponent)
         thresholds = (keep[rows] * (2**32 - 1)).astype(np.uint32).view(np.int32)
         typical = with_usual_window(settings, corpus.offsets)
+        hot = hot_rows(counts, keep, noise, len(corpus.ids), typical, self.workers)
+        ngrams, factors = None, locks
+        if parts := start.parts:
+            uses = counts * keep * min(CHUNK_TOKENS, len(corpus.ids)) / max(1, counts.sum())
+            gains = row_gains(parts, uses, typical, self.workers)
+            ngrams, factors = parts.for_kernel(gains if locks is None else gains * locks), None
+            del hot["inputs"]  # A worker trains means of its own instead.
         self.job = _core.Word2VecJob(
             kernel=kernel(),
             ids=corpus.ids,
@@ -65,11 +73,11 @@ class Trainer:
             words=np.stack([rows, thresholds], axis=1),
             vocabulary=len(counts),
             width=start.width,
-            locks=locks,
+            locks=factors,
             noise=_core.NoiseTable(noise) if settings.negative else None,
             tree=(tree or _core.huffman_paths(counts)) if settings.hs else None,
-            ngrams=None,
-            hot=hot_rows(counts, keep, noise, len(corpus.ids), typical, self.workers),
+            ngrams=ngrams,
+            hot=hot,
             skip_gram=settings.sg,
             cbow_mean=settings.cbow_mean,
             window=settings.window,

@@ -56,6 +56,12 @@ def test_one_file_is_shared_out(undisturbed):
     assert_is_whole(undisturbed)
 
 
+def test_subwords_are_merged_too(path):
+    model = fastw2v.train(path, subwords=True, **RUN)
+    assert_is_whole(model)
+    assert model.most_similar("7_100")[0][0].startswith("7_")
+
+
 def test_killed_workers_change_nothing(ray, path, undisturbed, monkeypatch, caplog):
     wait, waits, kills = actors.Actors.wait, [], {1: [0], 12: [1], 24: [0, 1]}
 
