@@ -1,7 +1,9 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AsString, PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.long cimport PyLong_AsLongLong
+from cpython.list cimport PyList_GetItem
+from cpython.number cimport PyNumber_Index
+from cpython.object cimport PyObject
 from cpython.pythread cimport (
     WAIT_LOCK,
     PyThread_acquire_lock,
@@ -55,6 +57,12 @@ cdef extern from "tokens.h" nogil:
     void fw_free_splitter(fw_splitter *)
     void fw_free_words(fw_word_table *)
     void fw_return_freed_memory()
+    void FW_TEXT_PREFETCH(const void *)
+
+
+cdef extern from "Python.h":
+    bint PyLong_CheckExact(PyObject *)
+    long long PyLong_AsLongLongAndOverflow(PyObject *, int *) except? -1
 
 
 def return_freed_memory():
@@ -175,6 +183,14 @@ cdef class Splitter:
         return None, self.state.line_count, ids, ends
 
 
+cdef object plain_integer(token):
+    """The int that one of NumPy's or an enum stands for, or None."""
+    try:
+        return None if isinstance(token, bool) else PyNumber_Index(token)
+    except TypeError:
+        return None
+
+
 @cython.final
 cdef class ItemPacker:
     """Copies strings and token lists into blocks for `Splitter`, each as soon as it is yielded.
@@ -260,34 +276,39 @@ cdef class ItemPacker:
         return PyBytes_FromStringAndSize(<char *>self.block, self.used), too_long
 
     cdef bint add_integers(self, list tokens) except -1:
-        cdef Py_ssize_t at = 0, size = len(tokens)
+        cdef Py_ssize_t at, size = len(tokens)
+        cdef int is_too_large = 0
+        cdef PyObject *token
         self.reserve(8 * size)
         cdef int64_t *values = <int64_t *>(self.block + self.used)
-        for token in tokens:
-            if at == size or token is True or token is False:
+        for at in range(size):  # Integers that many lists share lie all over the memory.
+            FW_TEXT_PREFETCH(PyList_GetItem(tokens, at))
+        for at in range(size):
+            token = PyList_GetItem(tokens, at)
+            if not PyLong_CheckExact(token):
+                if (number := plain_integer(<object>token)) is None:
+                    return False
+                token = <PyObject *>number
+            values[at] = PyLong_AsLongLongAndOverflow(token, &is_too_large)
+            if is_too_large:
                 return False
-            values[at] = PyLong_AsLongLong(token)
-            at += 1
-        self.used += 8 * at
+        self.used += 8 * size
         return True
 
-    def pack_integers(self, Py_ssize_t size):
-        """Return about `size` int64 tokens, each list's end among them, and what ended them.
+    def pack_integers(self, int64_t[::1] ends):
+        """Return int64 tokens, about as many as `ends` has room for, and the lists' number.
 
-        That is an item of which `convert` made no list. It is left to the caller.
+        Also returns the item that ended them, if `convert` made no list of one.
         """
-        cdef list ends = []
-        cdef bint packed
+        cdef Py_ssize_t lists = 0
         other = None
         self.used = 0
+        if not ends.shape[0]:
+            raise ValueError("There is no room for the ends.")
         for item in self.items:
             if type(item) is not list:
                 item = self.as_item(item, self.position)
-            try:
-                packed = self.add_integers(<list?>item)
-            except (TypeError, OverflowError):
-                packed = False
-            if not packed:
+            if type(item) is not list or not self.add_integers(item):
                 item = self.convert(item, self.position)
                 if type(item) is not list:
                     other = item
@@ -295,10 +316,11 @@ cdef class ItemPacker:
                 if not self.add_integers(item):
                     raise ValueError("A token is no integer.")
             self.position += 1
-            ends.append(self.used // 8)
-            if self.used // 8 + len(ends) >= size:
+            ends[lists] = self.used // 8
+            lists += 1
+            if self.used // 8 + lists >= ends.shape[0]:
                 break
-        return PyBytes_FromStringAndSize(<char *>self.block, self.used), ends, other
+        return PyBytes_FromStringAndSize(<char *>self.block, self.used), lists, other
 
 
 cdef extern from "integer_table.h" nogil:

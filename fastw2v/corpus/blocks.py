@@ -100,13 +100,14 @@ def item_blocks(
 
 
 def _integer_blocks(packer: _core.ItemPacker, origin: Origin) -> Iterator[Block]:
+    ends = np.empty(STEP, np.int64)
     while True:
-        values, ends, lists = packer.pack_integers(STEP)
-        if ends:
-            yield IntegerBlock(np.frombuffer(values, np.int64), np.array(ends, np.int64), origin)
+        values, count, lists = packer.pack_integers(ends)
+        if count:
+            yield IntegerBlock(np.frombuffer(values, np.int64), ends[:count].copy(), origin)
         if lists is not None:
             yield IntegerBlock(lists.values, lists.offsets[1:], origin)
-        elif not ends:
+        elif not count:
             return
 
 

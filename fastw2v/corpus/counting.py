@@ -5,6 +5,7 @@ import threading
 import zlib
 from collections.abc import Iterable
 from contextlib import closing
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,9 @@ from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v._util import limits
-from fastw2v._util.parallel import ordered_map
+from fastw2v._util.parallel import Threads, ordered_map
 from fastw2v._util.words import checksum
-from fastw2v.corpus.blocks import Block, IntegerBlock, TextBlock
+from fastw2v.corpus.blocks import Block, IntegerBlock, Origin, TextBlock
 from fastw2v.corpus.integers import IntegerCounter
 from fastw2v.corpus.items import long_word, mixed_kinds
 from fastw2v.corpus.spool import STEP, Spool
@@ -75,7 +76,7 @@ class _Tally:
     """Counts a text's words, and writes the text under provisional ids."""
 
     def __init__(self, ids: Spool, offsets: Spool) -> None:
-        self._ids, self._offsets, self._last_end = ids, offsets, 0
+        self._ids, self._offsets, self._affordable = ids, offsets, 1 << 20
         offsets.append([0])
         # The splitters go last: after freeing buffers this large, glibc would hold on to tables.
         self._splitters: dict[int, _core.Splitter] = {}
@@ -83,47 +84,48 @@ class _Tally:
         self._integers = IntegerCounter()
 
     def add(self, blocks: Iterable[Block], threads: int) -> None:
-        affordable, kinds = 1 << 20, set()
-        with closing(ordered_map(self._split, enumerate(blocks), threads)) as results:
-            for block, split in results:
-                tokens = self._ids.size
-                if isinstance(block, IntegerBlock):
-                    self._add_integers(block)
-                else:
-                    self._add_text(block, *split)
-                if self._ids.size > tokens:
-                    kinds.add(type(block))
-                if len(kinds) > 1:
-                    raise mixed_kinds(f"With {block.origin.name}, the corpus")
-                size = self._strings.size + self._integers.size
-                if size > min(affordable, limits.MAX_VOCABULARY):
-                    affordable = _check_vocabulary(size, block.origin.name)
+        for kind, run in groupby(enumerate(blocks), lambda job: type(job[1])):
+            add: Any = self._add_integers if kind is IntegerBlock else self._add_text
+            add(run, threads)
 
-    def _split(self, job: tuple[int, Block]) -> tuple[Block, Any]:
-        number, block = job
-        if isinstance(block, IntegerBlock):  # Numbered in order, by the thread that reads.
-            return block, None
-        splitter = self._splitters.setdefault(threading.get_ident(), _core.Splitter())
-        return block, splitter.split(block.text, block.origin.items, self._strings, number)
+    def _add_text(self, blocks: Iterable[tuple[int, TextBlock]], threads: int) -> None:
+        def split(job: tuple[int, TextBlock]) -> tuple[Origin, str | None, int, bytes, bytes]:
+            number, (text, origin) = job
+            splitter = self._splitters.setdefault(threading.get_ident(), _core.Splitter())
+            return origin, *splitter.split(text, origin.items, self._strings, number)
 
-    def _add_text(
-        self, block: TextBlock, fault: str | None, lines: int, block_ids: bytes, block_ends: bytes
-    ) -> None:
-        if fault:
-            raise _explain(fault, block.origin.place(lines))
-        block.origin.passed += lines
-        ends = np.frombuffer(block_ends, np.int32) + np.int64(self._ids.size)
-        if len(ends) and not block.origin.items and ends[0] == self._last_end:
-            ends = ends[1:]  # A blank line, which the block alone could not tell.
-        if len(ends):
-            self._offsets.append(ends)
-            self._last_end = ends[-1]
-        self._ids.append(np.frombuffer(block_ids, np.int32))
+        last_end = self._ids.size
+        with closing(ordered_map(split, blocks, threads)) as results:
+            for origin, fault, lines, block_ids, block_ends in results:
+                if fault:
+                    raise _explain(fault, origin.place(lines))
+                origin.passed += lines
+                ends = np.frombuffer(block_ends, np.int32) + np.int64(self._ids.size)
+                if len(ends) and not origin.items and ends[0] == last_end:
+                    ends = ends[1:]  # A blank line, which the block alone could not tell.
+                if len(ends):
+                    self._offsets.append(ends)
+                    last_end = ends[-1]
+                self._ids.append(np.frombuffer(block_ids, np.int32))
+                self._check(origin.name)
 
-    def _add_integers(self, block: IntegerBlock) -> None:
-        self._offsets.append(block.ends + self._ids.size)
-        for start in range(0, len(block.values), STEP):
-            self._ids.append(self._integers.number(block.values[start : start + STEP]))
+    def _add_integers(self, blocks: Iterable[tuple[int, IntegerBlock]], threads: int) -> None:
+        def number(job: tuple[int, IntegerBlock]) -> tuple[IntegerBlock, NDArray[np.int32]]:
+            return job[1], self._integers.number(job[1].values)
+
+        # Numbers follow the order of the text, so one thread gives them out while this one reads.
+        with closing(Threads(1)) as helper:
+            for block, ids in helper.map(number, blocks) if threads > 1 else map(number, blocks):
+                self._offsets.append(block.ends + self._ids.size)
+                self._ids.append(ids)
+                self._check(block.origin.name)
+
+    def _check(self, name: str) -> None:
+        if self._strings.size and self._integers.size:
+            raise mixed_kinds(f"With {name}, the corpus")
+        size = self._strings.size + self._integers.size
+        if size > min(self._affordable, limits.MAX_VOCABULARY):
+            self._affordable = _check_vocabulary(size, name)
 
     def ranked(self) -> tuple[list[Any], NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
         """The words, their counts and `first_seen`, and the place of each provisional id."""

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v import _core
+from fastw2v.corpus.spool import STEP
 
 # With most slots free, a search seldom has to try a second.
 _SLOTS_AN_ENTRY = 4
@@ -28,14 +29,19 @@ class IntegerCounter:
 
     def number(self, values: NDArray[np.int64]) -> NDArray[np.int32]:
         """Count the values, and give each one's number."""
-        if self.size + len(values) > len(self._entries):
+        numbers = np.empty(len(values), np.int32)
+        for start in range(0, len(values), STEP):
+            part = slice(start, start + STEP)
+            self._make_room(self.size + len(values[part]))
+            self.size = self._table.number(values[part], numbers[part])
+        return numbers
+
+    def _make_room(self, needed: int) -> None:
+        if needed > len(self._entries):
             known, counts = self.values.copy(), self.counts
-            self._table = self._empty_table(self.size + len(values))
+            self._table = self._empty_table(needed)
             self._table.number(known, np.empty(self.size, np.int32))
             self.counts[:] = counts
-        numbers = np.empty(len(values), np.int32)
-        self.size = self._table.number(values, numbers)
-        return numbers
 
     def _empty_table(self, needed: int) -> _core.IntegerTable:
         room = 1 << needed.bit_length()

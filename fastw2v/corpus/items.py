@@ -33,10 +33,10 @@ def has_integers(item: Item) -> bool:
 
 def as_item(item: Any, position: int, name: str) -> Item:
     """Any other collection of tokens becomes a list. The tokens are not looked at."""
-    if isinstance(item, str | IntegerLists) or type(item) is list:
-        return item
     if hasattr(item, "tolist") and isinstance(tokens := item.tolist(), list):
         return tokens
+    if type(item) is list or isinstance(item, str | IntegerLists):
+        return item
     if is_missing(item):
         return ""
     if not isinstance(item, Iterable) or isinstance(item, bytes | bytearray | Mapping | Set):
@@ -58,7 +58,7 @@ def checked_item(item: Any, position: int, name: str, integers: bool | None = No
         return item
     if integers:
         _check_kinds(item, place, is_whole)
-        if item and not (int(min(item)) in INT64 and int(max(item)) in INT64):
+        if not all(int(token) in INT64 for token in item):
             raise too_large(place)
         return item or []
     tokens = [item] if isinstance(item, str) else item

@@ -31,7 +31,10 @@ class Inputs:
             if isinstance(known := getattr(source, "_inputs", source), Inputs):
                 files |= known.files | known.home
             elif isinstance(source, list | tuple):
-                files |= cls.of(*(item for item in source if isinstance(item, os.PathLike))).files
+                # Asking of each of a million token lists would take as long as reading them.
+                paths = tuple(k for k in set(map(type, source)) if issubclass(k, os.PathLike))
+                if paths:
+                    files |= cls.of(*(item for item in source if isinstance(item, paths))).files
             else:
                 files |= _identify(source)
         return cls(files)
