@@ -15,13 +15,19 @@ def log_chances(
     hidden = context.mean(axis=0) if settings.sg or settings.cbow_mean else context.sum(axis=0)
     if "outputs" in weights:
         scores: np.ndarray = weights["outputs"] @ hidden
-        if settings.negative:
-            # Negative sampling learns how much likelier a word is here than as noise.
-            scores += settings.ns_exponent * np.log(np.maximum(counts, 1), dtype=np.float32)
-        return scores
+        if not settings.negative:
+            return scores
+        # Negative sampling learns a word's odds here over the number of its draws as noise.
+        noise = np.maximum(counts, 1).astype(np.float32) ** np.float32(settings.ns_exponent)
+        return _log_chance(scores + np.log(settings.negative * noise / noise.sum()))
     if "nodes" not in weights:
         raise ValueError("This model has no output weights that fit its vectors. Train it again.")
     starts, steps = _core.huffman_paths(counts)
     turns = weights["nodes"] @ hidden
-    costs = np.logaddexp(0, np.stack([-turns, turns], axis=1)).ravel()[steps]
-    return -np.diff(np.concatenate([[0], np.cumsum(costs, dtype=np.float64)])[starts])
+    logs = _log_chance(np.stack([turns, -turns], axis=1)).ravel()[steps]
+    return np.diff(np.concatenate([[0], np.cumsum(logs, dtype=np.float64)])[starts])
+
+
+def _log_chance(log_odds: np.ndarray) -> np.ndarray:
+    """The logarithm of the sigmoid, several times as fast as by `np.logaddexp`."""
+    return np.asarray(np.minimum(log_odds, 0) - np.log1p(np.exp(-np.abs(log_odds))))

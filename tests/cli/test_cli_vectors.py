@@ -140,3 +140,18 @@ def test_no_section_name_or_message_steers_the_terminal(shell):
     Path("q.txt").write_text(": a\x1b[2J\nman king woman queen\n")
     assert "a\\x1b[2J: 1.000" in shell.out("evaluate v.txt q.txt")
     assert "\\x1b[2J" in shell.error("info '\x1b[2J.bin'")
+
+
+def test_integer_items_from_parquet_to_answers(shell):
+    pytest.importorskip("pyarrow")
+    pandas = pytest.importorskip("pandas")
+    pandas.DataFrame({"id": 0, "s": [[1, 2, -3], [7, 8, 9]] * 200}).to_parquet("s.parquet")
+    assert shell.out("tokenize s.parquet --column s").startswith("1 2 -3\n7 8 9\n")
+    shell.out("train s.parquet --column s -o m.fw2v --sample 0 --vector-size 4")
+    Path("stock.txt").write_text("2\n8\n9\n404\n")
+    found = shell.json("similar m.fw2v 7 --among stock.txt --exclude -", "9\n")
+    assert [(row["query"], row["word"]) for row in found] == [(7, 8), (7, 2)]
+    assert shell.out("analogy m.fw2v 1 2 8 --among stock.txt").startswith("9\t")
+    assert sorted(shell.json("cluster m.fw2v 1 2 7 -k 1")["groups"][0]) == [1, 2, 7]
+    assert sorted(shell.json("info m.fw2v")["first_words"]) == [-3, 1, 2, 7, 8, 9]
+    assert "404 is not in" in shell.error("similar m.fw2v 404")

@@ -196,3 +196,17 @@ def test_a_path_that_only_the_driver_sees(path):
 def test_bad_input(text, options, message):
     with pytest.raises(ValueError, match=message):
         fastw2v.train(text, **RUN | options)
+
+
+@pytest.mark.parametrize("kind", ["parquet", "dataset"])
+def test_integer_tokens(ray, tmp_path, kind):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    import pyarrow
+    import ray.data
+
+    sessions = DRAWS + np.arange(2000)[:, None] % 10 * 2**40
+    table = pyarrow.table({"s": sessions.tolist()})
+    parquet.write_table(table, tmp_path / "s.parquet")
+    model = fastw2v.train(tmp_path if kind == "parquet" else ray.data.from_arrow(table), **RUN)
+    assert model.counts.sum() == sessions.size
+    assert all(model.most_similar(item)[0][0] >> 40 == item >> 40 for item in model)
