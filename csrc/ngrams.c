@@ -59,7 +59,6 @@ void fw_average_rows(const uint8_t *matrix, int64_t width, const int32_t *rows, 
             sum[d] += value;
         }
     }
-    const float share = 1 / (float)FW_MAX(parts, 1);
     for (int64_t d = 0; d < width; d++)
-        sum[d] *= share;
+        sum[d] /= (float)FW_MAX(parts, 1);
 }

@@ -83,8 +83,8 @@ def evaluate(
         Lines of ``a b c d`` under ``: section`` headings, or lines of two words and a rating.
     restrict_vocab : int or None
         Use only this many first words. Items with any other word lower the coverage and do
-        not count in the score. With subwords, though, every word pair is scored, and so is an
-        analogy that is asked with unseen words.
+        not count in the score. With subwords, though, every word pair is scored, and if no word
+        is cut off, so is an analogy that is asked with unseen words.
     case_insensitive : bool
         Let the first of a word's spellings stand for all of them.
     encoding : str, optional
@@ -102,6 +102,9 @@ def evaluate(
     folded = [fold(str(word)) for word in vectors.words[: len(matrix)]]
     first_rows = dict(zip(reversed(folded), reversed(range(len(folded))), strict=True))
 
+    uses_subwords = vectors._subwords and (
+        isinstance(items, WordPairs) or len(matrix) == len(vectors)
+    )
     further: list[np.ndarray] = []  # Vectors from subwords, numbered on from the matrix's rows.
 
     @cache
@@ -109,13 +112,11 @@ def evaluate(
         spelling = word if fold(word) in first_rows else vectors.find(word)
         if spelling is not None and fold(spelling) in first_rows:
             return first_rows[fold(spelling)]
-        if vectors._subwords:
+        if uses_subwords:
             with suppress(KeyError):
                 asked = spelling or (word.lower() if case_insensitive else word)
-                vector, row = vectors._look_up(asked)
-                if row < 0 or isinstance(items, WordPairs):
-                    further.append(vector)
-                    return len(matrix) + len(further) - 1
+                further.append(vectors._look_up(asked)[0])
+                return len(matrix) + len(further) - 1
         return -1
 
     def units(rows: np.ndarray) -> np.ndarray:

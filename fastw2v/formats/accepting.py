@@ -3,7 +3,10 @@
 import os
 from typing import Any, Protocol
 
+import numpy as np
+
 from fastw2v.formats.loading import load
+from fastw2v.vectors.subwords import Cutting, Subwords
 from fastw2v.vectors.vectors import Vectors
 
 
@@ -31,4 +34,8 @@ def as_vectors(vectors: VectorsLike, name: str = "vectors") -> Vectors:
             f"{name} is of type {type(vectors).__name__}. Pass a model, a vector file's path, "
             "gensim's KeyedVectors or Word2Vec, or fastw2v.Vectors(words, matrix)."
         )
-    return Vectors(keyed.index_to_key, keyed.vectors)
+    ours = Vectors(keyed.index_to_key, keyed.vectors)
+    if getattr(keyed, "bucket", 0) and keyed.max_n:
+        cutting = Cutting(max(1, keyed.min_n), keyed.max_n, keyed.bucket)
+        ours._subwords = Subwords(cutting, np.ascontiguousarray(keyed.vectors_ngrams, np.float32))
+    return ours

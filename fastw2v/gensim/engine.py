@@ -68,7 +68,18 @@ class Engine:
 
     def train(self, model: Any, text: Encoded, pool: Pool, rates: tuple[float, float]) -> Totals:
         """One pass. A callback may have changed anything in the model since the last."""
-        settings, weights = checked_settings(vars(model)), _weights(model)
+        return self._train(model, model_weights(model), text, pool, rates, _locks)
+
+    def _train(
+        self,
+        model: Any,
+        weights: Weights,
+        text: Encoded,
+        pool: Pool,
+        rates: tuple[float, float],
+        locks_of: Callable[[Any], Matrix],
+    ) -> Totals:
+        settings = checked_settings(vars(model))
         self._follow(model, weights)
         if text is not self._text:
             self._text, self._rows = text, _rows(text, model.wv)
@@ -79,13 +90,12 @@ class Engine:
         if not np.isfinite(ceiling):
             raise ValueError("model.wv.vectors has NaN or infinite values. Start from sound ones.")
         seed = model.random.bytes(8)
-        if max(len(text.ids), len(text.offsets)) <= SMALL_TEXT:
+        if max(len(text.ids), len(text.offsets)) <= SMALL_TEXT and not weights.parts:
             trainer = self._load_small(model, text, weights, settings)
             order = np.arange(-(-len(text.ids) // CHUNK_TOKENS))
             totals = trainer.train_chunks(_ThisThread(1), order, int.from_bytes(seed), *rates)
         else:
-            locks = _locks(model.wv)
-            locks = None if locks is None or (locks == 1).all() else locks
+            locks = _unless_ones(locks_of(model.wv))
             in_place = not _is_worth_copying(weights, len(text.ids))
             trainer = self._trainer(
                 model, text, rows, weights, settings, pool.threads, locks=locks, in_place=in_place
@@ -121,7 +131,7 @@ class Engine:
         used = [settings[name] for name in (*_FLAGS, *_WHOLE, "ns_exponent", "sample")]
         key = [*used, locks.ctypes.data if in_place else locks.tobytes()]
         if self._small is None or self._small.key != key:
-            small = _SmallTexts(key, words)
+            small, factors = _SmallTexts(key, words), _locks(model.wv)
             small.trainer = self._trainer(
                 model,
                 small.buffers,
@@ -129,7 +139,7 @@ class Engine:
                 weights,
                 settings,
                 1,
-                locks=_locks(model.wv),
+                locks=locks if in_place else _unless_ones(factors),
                 in_place=True,
             )
             self._small = small
@@ -195,23 +205,23 @@ def _rows(text: Encoded, vectors: Any) -> NDArray[np.int32]:
     return rows.astype(np.int32)
 
 
-def _weights(model: Any) -> Weights:
+def model_weights(model: Any) -> Weights:
     shape = len(model.wv.index_to_key), model.wv.vector_size
-
-    def matrix(owner: Any, name: str) -> Matrix:
-        values: Any = getattr(owner, name, None)
-        if np.shape(values) != shape:
-            raise _misfit(f"{name}, which should have the shape {shape},")
-        # A read-only map or a float64 array is replaced by a copy that the kernel can write.
-        setattr(owner, name, np.require(values, np.float32, ["C", "A", "W"]))
-        return getattr(owner, name)
-
-    weights = Weights({"inputs": matrix(model.wv, "vectors")}, shape[1])
+    weights = Weights({"inputs": writable(model.wv, "vectors", shape)}, shape[1])
     if model.negative:
-        weights["outputs"] = matrix(model, "syn1neg")
+        weights["outputs"] = writable(model, "syn1neg", shape)
     if model.hs:
-        weights["nodes"] = matrix(model, "syn1")
+        weights["nodes"] = writable(model, "syn1", shape)
     return weights
+
+
+def writable(owner: Any, name: str, shape: tuple[int, ...]) -> Matrix:
+    """A read-only map or a float64 array is replaced by a copy that the kernel can write."""
+    values: Any = getattr(owner, name, None)
+    if np.shape(values) != shape:
+        raise _misfit(f"{name}, which should have the shape {shape},")
+    setattr(owner, name, np.require(values, np.float32, ["C", "A", "W"]))
+    return getattr(owner, name)
 
 
 def _per_word(vectors: Any, name: str) -> NDArray[Any]:
@@ -221,14 +231,20 @@ def _per_word(vectors: Any, name: str) -> NDArray[Any]:
     return values
 
 
-def _locks(vectors: Any) -> Matrix | None:
-    """One factor for each word. gensim repeats a shorter array."""
-    locks = np.ascontiguousarray(getattr(vectors, "vectors_lockf", 1), np.float32).ravel()
+def repeated_locks(vectors: Any, name: str, rows: NDArray[Any]) -> Matrix:
+    """A factor for each of `rows`. gensim repeats an array that is too short."""
+    locks = np.asarray(getattr(vectors, name, 1), np.float32).ravel()
     if not len(locks) or not np.isfinite(locks).all():
-        raise ValueError("wv.vectors_lockf must hold finite numbers: 1 trains a word, 0 fixes it.")
-    if len(locks) == len(vectors.vectors):
-        return locks
-    return None if (locks == 1).all() else np.resize(locks, len(vectors.vectors))
+        raise ValueError(f"wv.{name} must hold finite numbers: 1 trains a word, 0 fixes it.")
+    return locks.take(rows % len(locks))
+
+
+def _locks(vectors: Any) -> Matrix:
+    return repeated_locks(vectors, "vectors_lockf", np.arange(len(vectors.vectors)))
+
+
+def _unless_ones(locks: Matrix) -> Matrix | None:
+    return None if (locks == 1).all() else locks
 
 
 def _misfit(name: str) -> ValueError:

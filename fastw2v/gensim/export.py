@@ -1,27 +1,29 @@
-"""A `Model` as gensim's plain `Word2Vec`."""
+"""A `Model` as gensim's plain `Word2Vec` or `FastText`."""
 
 from typing import Any
 
 import numpy as np
 
+from fastw2v.gensim import subword_model
 from fastw2v.gensim.model import Plain
 from fastw2v.gensim.tree import write_tree
 from fastw2v.gensim.vocabulary import cum_table, sample_ints
 from fastw2v.training.word2vec.sampling import keep_chances
 from fastw2v.vectors.model import Model
+from fastw2v.vectors.subwords import Cutting
 from fastw2v.vectors.vectors import Vectors
 
 
 def to_word2vec(model: Model) -> Any:
     settings = dict(model.settings) | {"vector_size": model.vector_size}
-    for name in ("subwords", "min_n", "max_n", "bucket"):
-        del settings[name]
+    del settings["subwords"]
+    cutting = {name: settings.pop(name) for name in Cutting._fields}
     # gensim has no exact softmax; negative sampling trains the same output rows.
     if settings.pop("softmax"):
         settings["negative"] = 5
     settings["seed"] %= 2**32
     settings |= {flag: int(settings[flag]) for flag in ("sg", "hs", "cbow_mean")}
-    exported = Plain(**settings)
+    exported = subword_model.Plain(**settings, **cutting) if model._subwords else Plain(**settings)
 
     counts = model._known_counts()
     exported.wv = keyed = Vectors.to_gensim(model)

@@ -38,13 +38,14 @@ class Word2Vec(original.Word2Vec):
     the few differences.
     """
 
+    _ENGINE = Engine
+    _PLAIN = Plain
+
     workers: int
 
     @wraps(original.Word2Vec.__init__, assigned=())  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        names: dict[str, Any] = dict.fromkeys(_CONSTRUCTOR.parameters)
-        if kwargs.keys() - names:
-            check_options(kwargs, names)  # Raises, with the name that was probably meant.
+        check_names(kwargs, _CONSTRUCTOR)
         call = _CONSTRUCTOR.bind(*args, **kwargs)
         call.apply_defaults()
         given = call.arguments
@@ -59,7 +60,7 @@ class Word2Vec(original.Word2Vec):
     @property
     def _engine(self) -> Engine:
         if self not in _ENGINES:
-            _ENGINES[self] = Engine()
+            _ENGINES[self] = self._ENGINE()
         return _ENGINES[self]
 
     @wraps(original.Word2Vec.train, assigned=())
@@ -77,10 +78,10 @@ class Word2Vec(original.Word2Vec):
     def save(self, *args: Any, **kwargs: Any) -> None:
         """Save as gensim does, in a file that loads where fastw2v is not installed."""
         args = tuple(map(_plain_path, args))
-        if type(self) is not Word2Vec:  # A subclass is saved by its own name, as in gensim.
+        if "_PLAIN" not in vars(type(self)):  # A subclass is saved by its own name, as in gensim.
             super().save(*args, **kwargs)
             return
-        plain = object.__new__(Plain)
+        plain = object.__new__(self._PLAIN)
         plain.__dict__ = self.__dict__
         plain.save(*args, **kwargs)
 
@@ -88,8 +89,9 @@ class Word2Vec(original.Word2Vec):
     def load(cls, *args: Any, **kwargs: Any) -> Any:
         """Load a model that gensim or `save` wrote. The file is a pickle, so it must be trusted."""
         model = super().load(*map(_plain_path, args), **kwargs)
-        if type(model) is Plain:
-            model.__class__ = Word2Vec
+        for ours in (Word2Vec, *Word2Vec.__subclasses__()):
+            if vars(ours).get("_PLAIN") is type(model):
+                model.__class__ = ours
         return model
 
     def prepare_vocab(
@@ -227,6 +229,12 @@ class _LoggingPool(Pool):
         if time.perf_counter() - self._reported >= self._delay:
             original.logger.info("EPOCH %i - PROGRESS: at %.2f%% words", self._epoch, 100 * share)
             self._reported = time.perf_counter()
+
+
+def check_names(kwargs: dict[str, Any], signature: inspect.Signature) -> None:
+    names: dict[str, Any] = dict.fromkeys(signature.parameters)
+    if kwargs.keys() - names:
+        check_options(kwargs, names)  # Raises, with the name that was probably meant.
 
 
 def _threads(workers: Any) -> int:

@@ -9,8 +9,9 @@ from types import ModuleType
 from typing import Any
 
 from fastw2v.gensim.model import Word2Vec
+from fastw2v.gensim.subword_model import FastText
 
-_OURS: dict[str, Any] = {kind.__name__: kind for kind in (Word2Vec,)}
+_OURS: dict[str, Any] = {kind.__name__: kind for kind in (Word2Vec, FastText)}
 
 
 def patch() -> ExitStack:

@@ -173,7 +173,7 @@ class Model(TrainedVectors):
         return scope.rank(scope.take(chances / chances.sum()), asked, topn)
 
     def to_gensim(self) -> Any:
-        """A copy as gensim's plain ``Word2Vec``, which gensim can save, load and train further."""
+        """A copy as gensim's plain ``Word2Vec`` or ``FastText``, which gensim can train further."""
         from fastw2v.gensim.export import to_word2vec
 
         return to_word2vec(self)

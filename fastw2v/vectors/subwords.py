@@ -4,7 +4,7 @@ A word of the vocabulary is the mean of its own row and its n-grams' rows. Any o
 mean of its n-grams' rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from fastw2v._util.limits import require_memory
 from fastw2v._util.options import check_value
 from fastw2v._util.parallel import map_all
 from fastw2v._util.threads import usable_cores
+from fastw2v.vectors.search import row_blocks
 from fastw2v.vectors.settings import SETTINGS
 
 Floats = NDArray[np.float32]
@@ -94,6 +95,19 @@ class Subwords:
         """What the sum of each word's rows lacks for their mean to be its vector."""
         parts = 1 + np.diff(self.cutting.cut(words)[0]).astype(np.float32)
         return (vectors - self.compose(words, own)) * parts[:, None]
+
+    def every_row(self, words: Sequence[str], vectors: Floats) -> Iterator[Floats]:
+        """fastText's input matrix, in blocks: own rows that give `vectors`, then every bucket."""
+        for block in row_blocks(vectors):
+            wanted = vectors[block]
+            own = self.matrix[: len(vectors)][block] if self.has_own_rows else 0 * wanted
+            yield own + self.shortfall(words[block], own, wanted)
+        shape = self.cutting.bucket, vectors.shape[1]
+        for block in row_blocks(np.broadcast_to(0, shape)):
+            rows = self.rows_of(np.arange(*block.indices(shape[0]), dtype=np.int32))
+            values = np.zeros((len(rows), shape[1]), np.float32)
+            values[rows >= 0] = self.matrix[rows[rows >= 0]]
+            yield values
 
     def state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """Its tensors and JSON data in a native file."""

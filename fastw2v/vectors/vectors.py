@@ -504,13 +504,21 @@ class Vectors:
         save_fasttext(self, path)
 
     def to_gensim(self) -> Any:
-        """A copy as gensim's plain ``KeyedVectors``."""
-        keyed = require("gensim.models", "gensim").KeyedVectors(self.vector_size)
+        """A copy as gensim's plain ``KeyedVectors``; with subwords, ``FastTextKeyedVectors``."""
+        models = require("gensim.models", "gensim")
+        keyed = models.KeyedVectors(self.vector_size)
+        if subwords := self._subwords:
+            keyed = models.fasttext.FastTextKeyedVectors(self.vector_size, *subwords.cutting)
         keyed.index_to_key, keyed.key_to_index = list(self._words), dict(self.index)
         keyed.vectors = np.array(self._matrix)
         # gensim saves rows by falling count, so it needs counts that keep the order.
         counts = np.arange(len(self), 0, -1) if self.counts is None else self.counts
         keyed.expandos["count"] = np.array(counts, np.int64)
+        if subwords:
+            rows = np.concatenate(list(subwords.every_row(self._words, keyed.vectors)))
+            keyed.vectors_vocab, keyed.vectors_ngrams = np.split(rows, [len(self)])
+            keyed.vectors_vocab_lockf, keyed.vectors_ngrams_lockf = np.ones((2, 1), np.float32)
+            keyed.recalc_char_ngram_buckets()
         return keyed
 
     def _state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:

@@ -13,7 +13,7 @@ import fastw2v  # noqa: E402
 import fastw2v.gensim  # noqa: E402
 
 TEXT = [["red", "fox", "runs"], ["blue", "fox", "sits"]] * 20
-SMALL = {"Word2Vec": {"vector_size": 4}}
+SMALL = {"Word2Vec": {"vector_size": 4}, "FastText": {"vector_size": 4, "bucket": 100}}
 PLAIN = {name: getattr(gensim.models, name) for name in SMALL}
 IMPORTS = ["from gensim.models import {}", "from gensim.models.{1} import {0}"]
 

@@ -67,6 +67,7 @@ def test_evaluation(model, spelt_out, tmp_path):
     (questions := tmp_path / "q").write_text(f": s\ncatt cats doggy {answer}\ncat cats fox foxes\n")
     result = fastw2v.evaluate(model, questions)
     assert (result.score, result.scored, result.total) == (1, 1, 2)
+    assert fastw2v.evaluate(model, questions, restrict_vocab=5).scored == 0
 
 
 def test_the_vectorizer(model, spelt_out):

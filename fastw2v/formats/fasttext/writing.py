@@ -79,21 +79,9 @@ def _header(vectors: Vectors, tokens: int) -> Header:
 
 
 def _inputs(words: list[str], matrix: Floats, subwords: Subwords | None) -> Iterator[Floats]:
-    """Own rows are made to give the vectors as they are now, which may have been edited."""
-    for block in row_blocks(matrix):
-        if subwords is None:
-            yield matrix[block]
-            continue
-        wanted = matrix[block]
-        own = subwords.matrix[: len(matrix)][block] if subwords.has_own_rows else 0 * wanted
-        yield own + subwords.shortfall(words[block], own, wanted)
-    if subwords is not None:
-        shape = subwords.cutting.bucket, matrix.shape[1]
-        for block in row_blocks(np.broadcast_to(0, shape)):
-            rows = subwords.rows_of(np.arange(*block.indices(shape[0]), dtype=np.int32))
-            values = np.zeros((len(rows), shape[1]), np.float32)
-            values[rows >= 0] = subwords.matrix[rows[rows >= 0]]
-            yield values
+    if subwords is None:
+        return (matrix[block] for block in row_blocks(matrix))
+    return subwords.every_row(words, matrix)
 
 
 def _outputs(vectors: Vectors, header: Header) -> Iterator[Floats]:

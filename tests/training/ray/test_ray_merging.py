@@ -13,10 +13,12 @@ from fastw2v.training.ray.driver import round_bounds
 from fastw2v.training.ray.merging import Merger, apply, changed_rows
 from fastw2v.training.ray.worker import Round, Start, Worker
 from fastw2v.training.vocabulary import select_vocabulary
-from fastw2v.training.weights import starting_weights
+from fastw2v.training.word2vec.ngram_rows import lay_out
+from fastw2v.training.word2vec.start import RandomStart
 from fastw2v.vectors.settings import SETTINGS, resolve
 
 DEFAULTS = {name: option.default for name, option in SETTINGS.items()}
+SUBWORDS = {"subwords": True, "min_n": 2, "max_n": 4, "bucket": 1000}
 
 
 def topics():
@@ -26,7 +28,15 @@ def topics():
 
 @pytest.mark.parametrize(
     "mode",
-    [{}, {"sg": 0}, {"sg": 0, "cbow_mean": 0}, {"hs": 1, "negative": 0}, {"softmax": True}],
+    [
+        {},
+        {"sg": 0},
+        {"sg": 0, "cbow_mean": 0},
+        {"hs": 1, "negative": 0},
+        {"softmax": True},
+        SUBWORDS,
+        SUBWORDS | {"sg": 0},
+    ],
     ids=str,
 )
 def test_eight_replicas_learn_as_one_process_does(mode):
@@ -34,7 +44,10 @@ def test_eight_replicas_learn_as_one_process_does(mode):
     parts, workers = shares.divide(corpus, Pipeline(), 8), [Worker(1) for _ in range(8)]
     text = shares.SharedText(map(Worker.count, workers, parts))
     settings, vocabulary = resolve(DEFAULTS | chosen, 80_000), select_vocabulary(text, 1)
-    start = Start(starting_weights(200, settings), vocabulary.counts, settings, 8)
+    rows = lay_out(vocabulary.words, settings, None, []).parts if settings.subwords else None
+    start = Start(
+        RandomStart(200, settings, 1, True, rows).floats(), vocabulary.counts, settings, 8
+    )
     for at, worker in enumerate(workers):
         worker.begin(start, at, parts[at], "", vocabulary.rows[text.places[at]])
     merged = []
@@ -53,7 +66,7 @@ def test_eight_replicas_learn_as_one_process_does(mode):
 
 def test_rare_rows_are_summed_and_settled_ones_averaged():
     settings = resolve(DEFAULTS | {"vector_size": 2, "sample": 0, "ns_exponent": 1}, 10**6)
-    base = starting_weights(3, settings)
+    base = RandomStart(3, settings, 1, True).floats()
     base["inputs"][:, :2], base["outputs"][:, :2] = 0, (1, 0)
     replica = base.aligned_copy()
     replica["inputs"][[0, 2], :2] = 1
