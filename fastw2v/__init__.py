@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `import fastw2v` and `fastw2v --help` are quick.
 _HOMES = {
+    "Changes": "analysis.compare",
     "Clusters": "analysis.cluster",
     "Corpus": "corpus.corpus",
     "Epoch": "vectors.run_options",
@@ -19,7 +20,9 @@ _HOMES = {
     "Settings": "vectors.settings",
     "TrainedVectors": "vectors.model",
     "Vectors": "vectors.vectors",
+    "align": "analysis.alignment",
     "cluster": "analysis.cluster",
+    "compare": "analysis.compare",
     "cooccurrence": "training.counts.cooccurrence",
     "evaluate": "analysis.evaluate",
     "export_projector": "analysis.projector",
@@ -29,6 +32,7 @@ _HOMES = {
     "load": "formats.loading",
     "plot": "analysis.plot.plot",
     "plot_loss": "analysis.plot.plot",
+    "similarities": "analysis.similarities",
     "tokenize": "corpus.corpus",
     "train": "training.word2vec.train",
     "train_glove": "training.counts.glove",
@@ -38,13 +42,17 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from fastw2v.analysis.alignment import align as align
     from fastw2v.analysis.cluster import Clusters as Clusters
     from fastw2v.analysis.cluster import cluster as cluster
+    from fastw2v.analysis.compare import Changes as Changes
+    from fastw2v.analysis.compare import compare as compare
     from fastw2v.analysis.evaluate import Evaluation as Evaluation
     from fastw2v.analysis.evaluate import evaluate as evaluate
     from fastw2v.analysis.plot.plot import plot as plot
     from fastw2v.analysis.plot.plot import plot_loss as plot_loss
     from fastw2v.analysis.projector import export_projector as export_projector
+    from fastw2v.analysis.similarities import similarities as similarities
     from fastw2v.corpus.corpus import Corpus as Corpus
     from fastw2v.corpus.corpus import tokenize as tokenize
     from fastw2v.corpus.names import Names as Names

@@ -1,7 +1,7 @@
 """`cluster`: groups of words that are used alike."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -129,8 +129,9 @@ def cluster(
     Parameters
     ----------
     vectors : Vectors, path, or gensim's KeyedVectors or Word2Vec
-    words : list of str, names file or {name: [aliases]}, optional
-        By default, the whole vocabulary. An alias stands for its main name.
+    words : list of str, names file, {name: [aliases]} or "auto", optional
+        By default, the whole vocabulary. An alias stands for its main name. "auto" is the 100
+        commonest of the names that the model was trained with.
     k : int, optional
         The number of clusters. By default, the one from 2 to 12 with the best silhouette.
     seed : int
@@ -154,8 +155,14 @@ def cluster(
 
 
 def cluster_points(
-    selection: Selection, points: np.ndarray, k: int | None, seed: int, threads: int
+    selection: Selection,
+    points: np.ndarray,
+    k: int | None,
+    seed: int,
+    threads: int,
+    partition: Callable[[int], np.ndarray] | None = None,
 ) -> Clusters:
+    """`partition` gives each point's group among so many. By default k-means does."""
     if k is not None and k > len(points):
         raise ValueError(
             f"k={k:,} is more than the number of words found, {len(points):,}. Lower k or give "
@@ -163,14 +170,16 @@ def cluster_points(
         )
     from fastw2v.analysis import kmeans  # scikit-learn takes a second to import.
 
-    k = k or kmeans.choose_k(points, seed)
-    labels = _by_size(kmeans.partition(points, k, seed, threads))
-    if (distinct := labels.max() + 1) < k:
+    count = k or kmeans.choose_k(points, seed)
+    labels = _by_size(
+        partition(count) if partition else kmeans.partition(points, count, seed, threads)
+    )
+    if (distinct := labels.max() + 1) < (k or 0):
         raise ValueError(
             f"k={k:,} is more than the number of directions that these words' vectors have, "
             f"{distinct:,}. Lower k."
         )
-    centres = kmeans.centres_of(points, labels, k)
+    centres = kmeans.centres_of(points, labels, distinct)
     return Clusters(selection, labels, np.einsum("ij,ij->i", unit_rows(points), centres[labels]))
 
 

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from fastw2v._util.limits import require_memory
 from fastw2v._util.printing import listed
 from fastw2v._util.words import Token
 from fastw2v.io.atomic import StrPath
-from fastw2v.text.names import read_names
+from fastw2v.text.names import is_auto, read_names
 from fastw2v.text.pipeline import Pipeline
 from fastw2v.vectors.search import require_finite
 from fastw2v.vectors.vectors import Vectors
@@ -21,6 +22,7 @@ from fastw2v.vectors.vectors import Vectors
 _MOST_EXPLAINED = 200
 _MOST_LISTED = 20
 _WORKING_COPIES = 4
+_CAST = 100
 
 Words = StrPath | Iterable[Token | Iterable[Token]] | Mapping[Any, Iterable[Token]]
 """A names file, a list of words, or each name with its aliases."""
@@ -66,13 +68,15 @@ def select(vectors: Vectors, words: Words | None) -> Selection:
 
 
 def _entities(vectors: Vectors, words: Words) -> dict[str, list[str]]:
+    if is_auto(words):
+        return {name: [] for name in _cast(vectors)}
     if isinstance(words, str | os.PathLike):
         if not os.path.exists(words):
             raise FileNotFoundError(
                 f"There is no names file {os.fspath(words)!r:.200}. Check the path; to give the "
                 "words themselves, put them in a list."
             )
-        return read_names(words, _pipeline_of(vectors).encoding)
+        return read_names(words, pipeline_of(vectors).encoding)
     if not isinstance(words, Iterable) or isinstance(words, bytes):
         raise TypeError(
             f"words={words!r:.80} is not valid: pass a list of words, a names file or "
@@ -86,6 +90,17 @@ def _entities(vectors: Vectors, words: Words) -> dict[str, list[str]]:
         is_known = isinstance(item, str) and item in vectors
         entities |= {str(item): []} if is_known else read_names([item])
     return entities
+
+
+def _cast(vectors: Vectors) -> list[str]:
+    """The commonest of the model's own names."""
+    names = pipeline_of(vectors).protected
+    if not (cast := list(islice(filter(names.__contains__, vectors), _CAST))):
+        raise ValueError(
+            "These vectors have no names of their own. Train with names='auto' and save as .fw2v, "
+            "or give the words."
+        )
+    return cast
 
 
 def _look_up(vectors: Vectors, entities: dict[Any, list[Any]]) -> Selection:
@@ -116,7 +131,7 @@ def _look_up(vectors: Vectors, entities: dict[Any, list[Any]]) -> Selection:
 
 
 def _reason(vectors: Vectors, name: Token, earlier: int) -> str:
-    pipeline = _pipeline_of(vectors)
+    pipeline = pipeline_of(vectors)
     if pipeline.name_token(str(name)) in pipeline.protected:
         return f"{name!r:.80} never occurs in the text, under any of its spellings."
     if earlier >= _MOST_EXPLAINED:
@@ -125,5 +140,5 @@ def _reason(vectors: Vectors, name: Token, earlier: int) -> str:
     return vectors.why_missing(name) + " To keep a name whole, train with names=." * may_be_split
 
 
-def _pipeline_of(vectors: Vectors) -> Pipeline:
+def pipeline_of(vectors: Vectors) -> Pipeline:
     return getattr(vectors, "pipeline", None) or Pipeline()

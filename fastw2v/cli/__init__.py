@@ -3,7 +3,7 @@
 import click
 
 from fastw2v import __version__
-from fastw2v.cli import analysis, demo, inspection, queries, training
+from fastw2v.cli import analysis, demo, findings, inspection, queries, training
 from fastw2v.cli.program import Program
 
 
@@ -14,8 +14,10 @@ from fastw2v.cli.program import Program
         training.train,
         queries.similar,
         queries.analogy,
+        findings.names,
         analysis.cluster,
         analysis.plot,
+        findings.compare,
         analysis.evaluate,
         inspection.convert,
         training.tokenize,

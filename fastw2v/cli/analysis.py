@@ -11,17 +11,22 @@ import fastw2v
 from fastw2v._util.options import Option, whole
 from fastw2v._util.printing import printable
 from fastw2v._util.threads import THREADS
-from fastw2v.cli import files
+from fastw2v.cli import files, texts
 from fastw2v.cli.options import TableOption, command, given
 from fastw2v.cli.queries import RESTRICT_VOCAB
-from fastw2v.cli.results import JSON, show
+from fastw2v.cli.results import JSON, show, tell
 
 if TYPE_CHECKING:
     from fastw2v.analysis.evaluate import Evaluation
+    from fastw2v.vectors.vectors import Vectors
 
+_PICTURES = (".png", ".svg", ".pdf", ".html")
+_DRAWING = ("kind", "k", "groups", "seed", "method", "title", "font")
 _GROUPING = (
     click.Option(
-        ["--names", "--words", "names"], metavar="FILE", help="Take the words from a names file."
+        ["--names", "--words", "names"],
+        metavar="FILE",
+        help="Take the words from a names file; with auto, the model's 100 commonest names.",
     ),
     TableOption("k", Option(None, whole(1), "The number of clusters. By default the best."), "-k"),
     TableOption("seed", Option(None, whole(0), "The same seed gives the same result.")),
@@ -42,10 +47,24 @@ def _chosen_words(path: str, words: tuple[str, ...], names: str | None) -> Any:
     return files.read_words(words) if words else names
 
 
+def _vectors_and_words(
+    path: str, chosen: Any, loading: dict[str, Any], **training: Any
+) -> tuple["Vectors", Any]:
+    """Of a raw text, the words are its people unless others were chosen."""
+    if chosen is None and texts.is_text(path):
+        chosen = "auto"
+    return texts.load_or_train(path, loading, names=chosen, **training), chosen
+
+
 @command(*_GROUPING, TableOption("threads", THREADS), JSON, *files.LOAD_OPTIONS)
 @click.argument("path", metavar="VECTORS")
 @click.argument("words", nargs=-1, metavar="[WORD]...")
-@click.option("-o", "--output", metavar="OUT", help="Save a table instead: .csv, .tsv or .xlsx.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="OUT",
+    help="Save a table (.csv, .tsv, .xlsx) or a map (.png, .svg, .pdf, .html).",
+)
 def cluster(
     path: str,
     words: tuple[str, ...],
@@ -60,24 +79,29 @@ def cluster(
     """Group words that are used alike.
 
     Prints each cluster's number and its words, the most typical first. Without words, the whole
-    vocabulary is grouped.
+    vocabulary is grouped. VECTORS may be a raw text, as a .txt file or a folder: then its people
+    are found, trained on and grouped.
 
     \b
-    Example:
+    Examples:
+      fastw2v cluster novel.txt -o characters.png
       fastw2v cluster novels.fw2v --names characters.txt -k 3
     """
     chosen = _chosen_words(path, words, names)
     if output not in (None, "-"):
-        files.check_output(output, path, names, *words)
-        if not output.lower().endswith((".csv", ".tsv", ".txt", ".xlsx")):
-            raise ValueError(f"{output} must end in .csv, .tsv or .xlsx, which sets the format.")
-    vectors = files.load_vectors(path, loading)
+        files.check_output(output, *texts.files_of(path), names, *words)
+        files.check_suffix(output, files.TABLES + _PICTURES)
+    vectors, chosen = _vectors_and_words(path, chosen, loading, seed=seed, threads=threads)
     found = fastw2v.cluster(vectors, chosen, k, threads=threads, **given({"seed": seed}))
-    found._selection.warn_of_missing()
     lines = [f"{n}\t{' '.join(map(printable, group))}" for n, group in enumerate(found.groups)]
-    if output not in (None, "-"):
-        found.save(output)
-        lines = [f"Saved {len(found.labels):,} words in {found.k:,} clusters to {output}"]
+    if output is not None and output.lower().endswith(_PICTURES):
+        fastw2v.plot(vectors, found, output, **given({"seed": seed}))
+        tell(f"Saved {output}")
+    else:
+        found._selection.warn_of_missing()
+        if output not in (None, "-"):
+            found.save(output)
+            lines = [f"Saved {len(found.labels):,} words in {found.k:,} clusters to {output}"]
     show(as_json, {"groups": found.groups, "labels": found.labels, "missing": found.missing}, lines)
 
 
@@ -85,8 +109,10 @@ def cluster(
 @click.argument("path", metavar="VECTORS")
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @click.option("-o", "--output", required=True, metavar="OUT", help=".png, .svg, .pdf or .html.")
+@click.option("--kind", type=click.Choice(["map", "tree", "heatmap"]), help="By default a map.")
+@click.option("--groups", metavar="FILE", help="Colour by this file's lines: a word and its group.")
 @click.option("--method", type=click.Choice(["tsne", "pca"]), help="By default, by the number.")
-@click.option("--title", help="A title above the map.")
+@click.option("--title", help="A title above the picture.")
 @click.option("--font", metavar="FONT", help="A font's name or file. By default, one that fits.")
 @click.option("--loss", is_flag=True, help="Draw a .fw2v model's loss by epoch instead.")
 def plot(
@@ -98,23 +124,24 @@ def plot(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Draw a map of words, coloured by cluster.
+    """Draw words as a map, a tree or a heat map, coloured by cluster.
 
-    Without words, the commonest are drawn.
+    Without words, the commonest that are not function words are drawn. VECTORS may be a raw text,
+    as for cluster.
 
     \b
     Example:
       fastw2v plot novels.fw2v --names characters.txt -o characters.png
     """
     chosen = _chosen_words(path, words, names)
-    drawing = given({name: options.pop(name) for name in ("k", "seed", "method", "title", "font")})
+    drawing = given({name: options.pop(name) for name in _DRAWING})
     if loss and (drawing or chosen is not None):
         raise click.UsageError("--loss draws no words. Leave out the words and the map's options.")
-    files.check_output(output, path, names, *words)
-    vectors = files.load_vectors(path, options)
+    files.check_output(output, *texts.files_of(path), names, drawing.get("groups"), *words)
     if loss:
-        fastw2v.plot_loss(vectors, output)
+        fastw2v.plot_loss(files.load_vectors(path, options), output)
     else:
+        vectors, chosen = _vectors_and_words(path, chosen, options, seed=drawing.get("seed"))
         fastw2v.plot(vectors, chosen, output, **drawing)
     show(as_json, {"output": output}, [f"Saved {output}"])
 

@@ -28,6 +28,7 @@ _LOADING: Table = {
         help="The encoding of the words. By default it is detected."
     ),
 }
+TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 _PIPED = "vectors.txt"  # Sets the format of standard output.
 LOAD_OPTIONS = table_options(_LOADING, "Reading the vectors")
 FORMATS_HELP = ".bin is word2vec binary, .txt and .vec are text, and .fw2v holds the whole model."
@@ -73,6 +74,16 @@ def corpus_files(corpus: Iterable[str]) -> list[str]:
             ) from error
         paths += [str(file.content) for file in found] if isinstance(found, list) else []
     return paths
+
+
+def as_source(corpus: tuple[str, ...]) -> str | list[Path]:
+    """A list of strings could be taken for the text itself."""
+    return corpus[0] if len(corpus) == 1 else list(map(Path, corpus))
+
+
+def check_suffix(output: str, suffixes: Sequence[str]) -> None:
+    if not output.lower().endswith(tuple(suffixes)):
+        raise ValueError(f"{output} must end in one of {', '.join(suffixes)}, to set the format.")
 
 
 def check_output(output: str, *inputs: object) -> None:

@@ -3,7 +3,6 @@
 import sys
 import time
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -73,7 +72,7 @@ def train(
         tell("Reading the text...")
     check_words = partial(files.check_words_fit, output=output)
     began = time.perf_counter()
-    trained = trainer(_source(corpus), on_vocabulary=check_words, **options)
+    trained = trainer(files.as_source(corpus), on_vocabulary=check_words, **options)
     facts = {
         "method": method,
         "tokenizer": trained.pipeline.tokenizer_name,
@@ -104,11 +103,6 @@ def _for_method(options: dict[str, Any], method: str, earlier: str | None) -> di
 
 def _list_files(options: dict[str, Any]) -> list[str | None]:
     return [options.get(name) for name in ("names", "user_dict", "stopwords")]
-
-
-def _source(corpus: tuple[str, ...]) -> str | list[Path]:
-    """A list of strings could be taken for the text itself."""
-    return corpus[0] if len(corpus) == 1 else list(map(Path, corpus))
 
 
 def _load_model(path: str) -> "Model":
@@ -162,7 +156,7 @@ def tokenize(
     pipeline = Pipeline() if model is None else getattr(fastw2v.load(model), "pipeline", None)
     if pipeline is None:
         raise ValueError(f"{model} holds no text options; only a model saved as .fw2v does.")
-    source = _source(corpus) if text is None else Items(text.split("\n"), "the text")
+    source = files.as_source(corpus) if text is None else Items(text.split("\n"), "the text")
     cut = fastw2v.Corpus.read(source, pipeline.updated(**options), threads, check=False)
     lines = map(to_json if as_json else lambda words: " ".join(map(str, words)), cut)
     if output == "-":

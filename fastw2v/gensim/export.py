@@ -16,7 +16,7 @@ from fastw2v.vectors.vectors import Vectors
 
 def to_word2vec(model: Model) -> Any:
     settings = dict(model.settings) | {"vector_size": model.vector_size}
-    del settings["subwords"]
+    del settings["subwords"], settings["runs"]
     cutting = {name: settings.pop(name) for name in Cutting._fields}
     # gensim has no exact softmax; negative sampling trains the same output rows.
     if settings.pop("softmax"):

@@ -11,6 +11,7 @@ from fastw2v.vectors.prediction import log_chances
 from fastw2v.vectors.run_options import ContinueOptions, Epoch
 from fastw2v.vectors.scope import Floats, Limits, Ranking, Words
 from fastw2v.vectors.settings import SETTINGS, Settings, check_together, restore
+from fastw2v.vectors.stability import agreement
 from fastw2v.vectors.terms import Integer, is_one
 from fastw2v.vectors.vectors import Vectors
 
@@ -104,6 +105,8 @@ class Model(TrainedVectors):
 
     _chosen: dict[str, Any]
     """The settings as they were asked for: None where the corpus's size decided."""
+    _runs: np.ndarray | None = None
+    """With ``runs=``, each run's vectors in small, for `stability`."""
 
     @spell_out_options
     def train(
@@ -120,6 +123,17 @@ class Model(TrainedVectors):
 
         self.__dict__ = train_from(self, corpus, threads, options).__dict__
         return self
+
+    def stability(self, word: str | Integer) -> float:
+        """The share of a word's ten neighbours on which two runs agree, from 0 to 1.
+
+        It is the mean over all pairs of runs, and needs a model trained with ``runs=2`` or more.
+        """
+        if self._runs is None:
+            raise ValueError("stability compares runs, and this model has one. Train with runs=5.")
+        if (row := self._look_up(word)[1]) < 0:
+            raise ValueError(f"{word!r:.80} was not in the text, so no run has neighbours for it.")
+        return agreement(self._runs, row)
 
     @property
     def output_vectors(self) -> Floats:
@@ -186,6 +200,8 @@ class Model(TrainedVectors):
         # Left out where they are not used, so that older releases still open the file.
         meta["settings"] = {k: v for k, v in self.settings.items() if v != SETTINGS[k].before}
         automatic = [name for name, value in self._chosen.items() if value is None]
+        if self._runs is not None:
+            tensors["runs"] = self._runs
         return tensors, meta | {"automatic": automatic}
 
     @classmethod
@@ -200,4 +216,7 @@ class Model(TrainedVectors):
         for name, matrix in model._weights.items():
             if matrix.shape[1:] != (model.vector_size,) or matrix.dtype != np.float32:
                 raise ValueError(f"its {name} do not match its vectors")
+        model._runs = runs = tensors.get("runs")
+        if runs is not None and (runs.ndim != 3 or len(runs) < 2 or runs.shape[1] != len(words)):
+            raise ValueError("its runs do not match its vectors")
         return model

@@ -100,6 +100,10 @@ class Word2VecSettings(TypedDict, total=False):
     ]
     epochs: Epochs
     seed: Seed
+    runs: Annotated[
+        int | None,
+        Option(1, whole(1, 100), "Train this many times and average, for steadier vectors.", 1),
+    ]
     subwords: Annotated[
         bool | None,
         Option(False, FLAG, "Train character n-grams too, so unseen words get vectors.", False),

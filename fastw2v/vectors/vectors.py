@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import compress, repeat
 from os import PathLike
-from typing import Any, ClassVar, Literal, Self, Unpack, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,6 +23,9 @@ from fastw2v.vectors.scope import Floats, Limits, Ranking, Scope, Words
 from fastw2v.vectors.spelling import WordKeyError, explain_kind, near_spellings
 from fastw2v.vectors.subwords import ComposedRows, Subwords
 from fastw2v.vectors.terms import Integer, Terms, Word, as_list, is_one, weighted
+
+if TYPE_CHECKING:
+    import pandas
 
 # Larger vocabularies are indexed, and so checked for repeats, at the first look-up.
 _INDEXED_AT_ONCE = 50_000
@@ -443,6 +446,11 @@ class Vectors:
                 raise TypeError(self.why_missing(words[at]))
             rows[at] = self.index.get(self.find(words[at]), -1)
         return rows[rows >= 0]
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A copy of the matrix as a pandas table, with the words as its index."""
+        pandas = require("pandas", "tables")
+        return pandas.DataFrame(self._matrix, pandas.Index(self._words, name="word"), copy=True)
 
     def embedding_matrix(
         self,

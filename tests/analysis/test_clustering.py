@@ -108,7 +108,7 @@ def test_missing_words_have_reasons(planted):
         (None, 0, ValueError, "k=0"),
         (None, 2.5, ValueError, "k=2.5"),
         (3, None, TypeError, "as k="),
-        ([1, 2], None, TypeError, "strings"),
+        ([1.5, 2], None, TypeError, "str or int"),
         ("a0 b0", None, FileNotFoundError, "in a list"),
     ],
 )

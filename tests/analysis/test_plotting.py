@@ -1,5 +1,5 @@
 import sys
-from itertools import combinations
+from itertools import combinations, groupby
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,6 +8,7 @@ import pytest
 
 import fastw2v
 from fastw2v import Vectors, cluster, plot, plot_loss
+from fastw2v.analysis.plot.default_words import default_words
 
 matplotlib = pytest.importorskip("matplotlib")
 font_manager = pytest.importorskip("matplotlib.font_manager")
@@ -15,6 +16,15 @@ pytest.importorskip("plotly")
 
 # matplotlib warns when it draws a box for a glyph.
 pytestmark = pytest.mark.filterwarnings("error:Glyph")
+
+
+@pytest.fixture(autouse=True)
+def pyplot():
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    pyplot.switch_backend("agg")
+    yield pyplot
+    pyplot.close("all")
+
 
 CITIES = Vectors(["北京", "上海"], [[1, 0], [0, 1]])
 
@@ -150,6 +160,14 @@ def test_missing_words_are_reported(planted):
         ({"path": "map.doc"}, ValueError, r"\.png"),
         ({"path": "nowhere/map.png"}, OSError, "missing"),
         ({"method": "umap"}, ValueError, "tsne"),
+        ({"kind": "pie"}, ValueError, "heatmap"),
+        ({"kind": "tree", "method": "pca"}, ValueError, "lays out a map"),
+        ({"kind": "tree", "words": ["a0"]}, ValueError, "two words"),
+        ({"groups": {"a0": 1}, "k": 2}, ValueError, "either"),
+        ({"groups": {"yak": 1}, "words": ["a0"]}, ValueError, "none of the words"),
+        ({"groups": [1], "words": ["a0", "a1"]}, ValueError, "one group for each"),
+        ({"ax": "left"}, ValueError, "Axes"),
+        ({"words": "auto"}, ValueError, "names='auto'"),
         ({"font": "No Such Font"}, ValueError, "No Such Font"),
     ],
 )
@@ -171,6 +189,89 @@ def test_a_missing_extra_names_its_install_command(monkeypatch, tmp_path, librar
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(ImportError, match=r"fastw2v\[plot\]"):
         plot(CITIES, None, tmp_path / name)
+
+
+def leaves(axes):
+    return [text.get_text() for text in axes.get_yticklabels()]
+
+
+def test_tree_and_heat_map_share_an_order_that_keeps_groups_together(planted, tmp_path):
+    vectors = planted()
+    words = sorted(vectors.words, key=lambda word: word[1:])
+    tree = plot(vectors, words, kind="tree", k=3).axes[0]
+    order = leaves(tree)
+    assert sorted(order) == sorted(words)
+    assert len(list(groupby(word[0] for word in order))) == 3
+    assert len({(text.get_text()[0], text.get_color()) for text in tree.get_yticklabels()}) == 3
+    assert len(tree.collections[0].get_segments()) == len(words) - 1
+
+    heat = plot(vectors, words, kind="heatmap").axes[0]
+    expected = [[vectors.similarity(a, b) for a in order] for b in order]
+    assert leaves(heat) == [text.get_text() for text in heat.get_xticklabels()] == order
+    assert np.allclose(heat.images[0].get_array(), expected, atol=1e-5)
+    page = plot(vectors, words, tmp_path / "m.html", kind="heatmap")
+    assert np.allclose(page.data[0].z, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["tree", "heatmap"])
+def test_listed_words_stay_text_in_their_font(installed, city_font, tmp_path, kind):
+    installed.append(city_font)
+    vectors = Vectors(["北京", "$\\bad{$", "<b>"], np.ones((3, 3)))
+    figure = plot(vectors, vectors.words, kind=kind, groups={"<b>": "上海"})
+    figure.savefig(tmp_path / "m.png")  # Outside our style, as plt.show() draws.
+    assert sorted(leaves(figure.axes[0])) == sorted(vectors.words)
+    page = plot(vectors, vectors.words, tmp_path / "m.html", kind=kind)
+    assert any("&lt;b&gt;" in text for text in page.layout.yaxis.ticktext)
+
+
+def test_groups_in_every_form(planted, tmp_path):
+    pandas = pytest.importorskip("pandas")
+    words, teams = ["a0", "a1", "b0", "b1"], ["x y", "z", "x y", "z"]
+    by_word = dict(zip(words, teams, strict=True))
+    (tmp_path / "g.csv").write_text("\ufeffname,team\r\na0,x y\r\na1,z\r\nb0,x y\r\nb1,z", "utf-8")
+    by_team = {"x y": ["a0", "b0"], "z": {"a1", "b1"}}
+    columns = pandas.Series(teams), pandas.Series(by_word)
+    for groups in (teams, by_word, by_team, *columns, tmp_path / "g.csv"):
+        axes = plot(planted(), words, groups=groups).axes[0]
+        colours = [text.get_color() for text in axes.texts]
+        assert colours[0] == colours[2] != colours[1] == colours[3]
+        assert [text.get_text() for text in axes.get_legend().texts] == ["x y", "z"]
+    assert [text.get_text() for text in plot(planted(), groups=by_word).axes[0].texts] == words
+    axes = plot(planted(), [*words, "c0"], groups=by_word).axes[0]
+    assert axes.texts[-1].get_color() not in colours
+
+
+def test_drawing_into_given_axes(planted, pyplot, tmp_path):
+    figure, row = pyplot.subplots(1, 3, figsize=(12, 4), dpi=72)
+    for ax, kind in zip(row, ("map", "tree", "heatmap"), strict=True):
+        assert plot(planted(), kind=kind, k=3, ax=ax) is figure
+    boxes = [text.get_window_extent() for text in row[0].texts]
+    assert len(boxes) == len(leaves(row[1])) == len(row[2].images[0].get_array()) == 30
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert (list(figure.get_size_inches()), pyplot.get_fignums()) == ([12, 4], [figure.number])
+    with pytest.raises(ValueError, match="for a picture"):
+        plot(planted(), None, tmp_path / "m.html", ax=row[0])
+
+
+def test_pyplot_gets_the_figures_that_are_not_saved(pyplot, tmp_path):
+    vectors = Vectors(["east", "north"], [[1, 0], [0, 1]])
+    shown = [plot(vectors), plot(vectors, kind="tree")]
+    plot(vectors, None, tmp_path / "m.png")
+    assert [pyplot.figure(number) for number in pyplot.get_fignums()] == shown
+
+
+@pytest.mark.parametrize(
+    ("words", "drawn"),
+    [
+        (["The", ",", "king", "of", "don't", "not", "queen", "1815"], ["king", "queen"]),
+        (["的", "這個", "曹操", "道", "他们", "荆州"], ["曹操", "荆州"]),
+        (["der", "und", "könig", *(f"wort{n}" for n in range(1_000))], ["könig", "wort0"]),
+        ([7, 3, 5], [7, 3]),
+        (["a", "b", "c"], ["a", "b"]),
+    ],
+)
+def test_the_default_words_are_no_function_words(words, drawn):
+    assert default_words(Vectors(words, np.ones((len(words), 2))), 2) == drawn
 
 
 def test_loss_curve(tmp_path):

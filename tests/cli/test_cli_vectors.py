@@ -107,7 +107,7 @@ def test_cluster_names_what_is_missing_and_saves_a_table(shell):
     assert result.stderr.startswith("Warning: Some words were left out. Missing: 'elk'.")
     assert "king,1," in Path("groups.csv").read_text("utf-8-sig")
     assert "also an input" in shell.error("cluster v.txt -o v.txt")
-    assert ".csv" in shell.error("cluster v.txt -o groups.png")
+    assert ".csv" in shell.error("cluster v.txt -o groups.doc")
     assert "'none.txt'. Check the path" in shell.error("cluster v.txt --names none.txt")
 
 

@@ -10,7 +10,7 @@ from fastw2v.text.chinese import simplified
 from fastw2v.text.finding.company import company_clues, learned_clues, outside_names
 from fastw2v.text.finding.spelling import spelling_clues
 from fastw2v.text.finding.strings import ALPHABET, Clues, codes_of, repeated_strings
-from fastw2v.text.finding.usage import DOUBLE_SURNAMES, SURNAMES
+from fastw2v.text.finding.usage import SHARED, SURNAMES
 from fastw2v.text.finding.weights import FIRST_LOOK, SECOND_LOOK
 
 _FEWEST = 4
@@ -86,7 +86,7 @@ def chinese_names(text: str) -> set[str]:
         return set()
     clues = candidates.second_clues(chances_by(FIRST_LOOK, candidates.first_clues()))
     is_name = (chances_by(SECOND_LOOK, clues) > 0.5) | _is_epithet(clues)
-    is_shared = clues["bare_title"] | np.isin(candidates.strings, DOUBLE_SURNAMES)
+    is_shared = clues["bare_title"] | [bool(SHARED.fullmatch(s)) for s in candidates.strings]
     rows = {candidates.strings[row]: row for row in np.flatnonzero(is_name & ~is_shared).tolist()}
     return candidates.spellings(
         [row for name, row in rows.items() if not name.isascii() and not _is_phrase(name, rows)]

@@ -29,6 +29,8 @@ TITLE = re.compile(f"[大小老少太祖二三四五六七八九师]*(?:(?:{_KIN
 KIND_OF_PERSON = re.compile(
     "^(群|诸(?!葛)|[小老].$)|([妖怪精魔鬼神官将夫妇者匠丐徒使汉客]|[二两三四]人)$"
 )
+SHARED = re.compile("|".join([*DOUBLE_SURNAMES, "[群诸众]."]))
+"""A family or a crowd, and so no one person."""
 NEVER_FIRST = "这那众各两几此另他她我俺你的了是不们个但副"
 NEVER_LAST = "们了着是道说曰笑问又也便与和"
 GROUPS_AND_PLACES = "人兵军派帮教会国家府宫殿寺庄村镇街城州县山岛洞寨门剑刀掌法功"

@@ -8,6 +8,7 @@ from fastw2v.formats.accepting import as_vectors
 from fastw2v.training.arguments import Arguments
 from fastw2v.training.options import TrainOptions
 from fastw2v.training.vocabulary import Counted, Vocabulary
+from fastw2v.training.word2vec.averaging import average_runs
 from fastw2v.training.word2vec.run import Engine, train_model
 from fastw2v.training.word2vec.start import StartingWeights
 from fastw2v.training.word2vec.trainer import Trainer
@@ -50,6 +51,8 @@ def train_from(
     arguments = Arguments(corpus, threads, {**options, **inherited, **given}, TrainOptions)
     chosen = arguments.chosen(SETTINGS)
     check_together(chosen)
+    if chosen["runs"] > 1 and "checkpoint" in given:
+        raise ValueError("A checkpoint holds a single run. Leave checkpoint= out, or pass runs=1.")
     if "initial" in given and model is not None:
         raise TypeError("A model trains on from its own vectors. Pass initial= to fastw2v.train.")
     start = as_vectors(given["initial"], "initial") if "initial" in given else model
@@ -64,12 +67,18 @@ def train_from(
 
     def train_with(text: Counted, make_engine: Callable[..., Engine]) -> Model:
         def begin(vocabulary: Vocabulary, weights: StartingWeights, settings: Settings) -> Engine:
-            arguments.announce(vocabulary.words)
+            if settings.seed == chosen["seed"]:  # The first of the runs.
+                arguments.announce(vocabulary.words)
             return make_engine(vocabulary, weights, settings)
 
         inputs = arguments.inputs(text)
         run = arguments.run(inputs if model is None else inputs | model._inputs)
-        return train_model(text, begin, chosen, run, start, model)
+        return average_runs(
+            lambda seed: train_model(text, begin, chosen | {"seed": seed}, run, start, model),
+            chosen["runs"],
+            chosen["seed"],
+            is_anchored=start is not None,
+        )
 
     earlier = None if model is None else model.pipeline
     if workers := arguments.values["ray_workers"]:

@@ -210,3 +210,11 @@ def test_integer_tokens(ray, tmp_path, kind):
     model = fastw2v.train(tmp_path if kind == "parquet" else ray.data.from_arrow(table), **RUN)
     assert model.counts.sum() == sessions.size
     assert all(model.most_similar(item)[0][0] >> 40 == item >> 40 for item in model)
+
+
+def test_runs_are_averaged_and_names_must_be_found_first(path):
+    model = fastw2v.train(path, runs=2, **RUN)
+    assert_is_whole(model)
+    assert 0.5 < model.stability("3_7") <= 1
+    with pytest.raises(ValueError, match="find_names"):
+        fastw2v.train(path, names="auto", **RUN)
