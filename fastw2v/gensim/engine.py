@@ -55,6 +55,7 @@ class Engine:
         self.reader = Reader()
         self.top_count: int | None = None
         self.old_tree: Tree | None = None  # While the vocabulary is being updated.
+        self._running: Trainer | None = None
         self.forget_vocabulary()
 
     def forget_vocabulary(self) -> None:
@@ -65,10 +66,21 @@ class Engine:
 
     def forget_text(self) -> None:
         self._text: Encoded | None = None
+        self._write_back()
 
-    def train(self, model: Any, text: Encoded, pool: Pool, rates: tuple[float, float]) -> Totals:
-        """One pass. A callback may have changed anything in the model since the last."""
-        return self._train(model, model_weights(model), text, pool, rates, _locks)
+    def _write_back(self) -> None:
+        trainer, self._running = self._running, None
+        if trainer:
+            trainer.weights(is_last=True)
+
+    def train(
+        self, model: Any, text: Encoded, pool: Pool, rates: tuple[float, float], goes_on: bool
+    ) -> Totals:
+        """One pass. If it `goes_on`, nothing reads or edits the model before the next.
+
+        Otherwise the model is brought up to date, and a callback may then change anything in it.
+        """
+        return self._train(model, model_weights(model), text, pool, rates, _locks, goes_on)
 
     def _train(
         self,
@@ -78,10 +90,12 @@ class Engine:
         pool: Pool,
         rates: tuple[float, float],
         locks_of: Callable[[Any], Matrix],
+        goes_on: bool = False,
     ) -> Totals:
         settings = checked_settings(vars(model))
         self._follow(model, weights)
         if text is not self._text:
+            self.forget_text()
             self._text, self._rows = text, _rows(text, model.wv)
         rows = self._rows
 
@@ -95,15 +109,20 @@ class Engine:
             order = np.arange(-(-len(text.ids) // CHUNK_TOKENS))
             totals = trainer.train_chunks(_ThisThread(1), order, int.from_bytes(seed), *rates)
         else:
-            locks = _unless_ones(locks_of(model.wv))
-            in_place = not _is_worth_copying(weights, len(text.ids))
-            trainer = self._trainer(
-                model, text, rows, weights, settings, pool.threads, locks=locks, in_place=in_place
-            )
+            if self._running is None:
+                locks = _unless_ones(locks_of(model.wv))
+                options = {
+                    "locks": locks,
+                    "in_place": not _is_worth_copying(weights, len(text.ids)),
+                }
+                self._running = self._trainer(
+                    model, text, rows, weights, settings, pool.threads, **options
+                )
             try:
-                totals = trainer.train_chunks(pool, *trainer.shuffle(seed), *rates)
+                totals = self._running.train_chunks(pool, *self._running.shuffle(seed), *rates)
             finally:
-                trainer.weights(is_last=True)
+                if not goes_on:
+                    self._write_back()
         check_growth(weights["inputs"][watched], ceiling, settings)
         return totals
 

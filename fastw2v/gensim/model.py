@@ -186,7 +186,11 @@ class Word2Vec(original.Word2Vec):
             data_iterable = [
                 *data_iterable
             ]  # A callback may have edited it. A new list is read anew.
+        earlier = engine.reader.text
         text = engine.reader.read(data_iterable, threads)
+        # A callback, a subclass or a corpus that is read again could look at the model.
+        is_unwatched = not callbacks and type(self) is Word2Vec and text is earlier
+        goes_on = is_unwatched and cur_epoch + 1 < self.epochs
         words, sentences = len(text.ids), len(text.offsets) - 1
         if not cur_epoch and (engine.reader.from_strings or not self.train_count):
             self._check_text(text)
@@ -197,7 +201,7 @@ class Word2Vec(original.Word2Vec):
         trained = 0
         if words:
             with _LoggingPool(threads, cur_epoch, report_delay) as pool:
-                totals = engine.train(self, text, pool, rates)
+                totals = engine.train(self, text, pool, rates, goes_on)
             trained = totals.positions
             if self.compute_loss:
                 self.running_training_loss += totals.loss

@@ -29,7 +29,9 @@ class _SubwordEngine(Engine):
 
     _lists: Any = None
 
-    def train(self, model: Any, text: Encoded, pool: Pool, rates: tuple[float, float]) -> Totals:
+    def train(
+        self, model: Any, text: Encoded, pool: Pool, rates: tuple[float, float], goes_on: bool
+    ) -> Totals:
         vectors, weights = model.wv, model_weights(model)
         own = writable(vectors, "vectors_vocab", weights["inputs"].shape)
         ngrams = writable(vectors, "vectors_ngrams", (vectors.bucket, weights.width))
