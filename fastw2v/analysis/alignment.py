@@ -1,5 +1,6 @@
 """`align`: one set of vectors, turned into the space of another."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,6 +69,9 @@ def align(vectors: VectorsLike, to: VectorsLike) -> Vectors:
     source, target = as_vectors(vectors), as_vectors(to, "to")
     _, rows, targets = shared_words(source, target)
     anchors = source.vectors[rows[:MOST_ANCHORS]], target.vectors[targets[:MOST_ANCHORS]]
-    turned = Vectors(source.words, source.vectors @ rotation_onto(*anchors), source.counts)
+    rotation = rotation_onto(*anchors)
+    turned = Vectors(source.words, source.vectors @ rotation, source.counts)
+    if subwords := source._subwords:
+        turned._subwords = replace(subwords, matrix=subwords.matrix @ rotation)
     turned._inputs = Inputs.of(source, target)
     return turned

@@ -12,7 +12,7 @@ import click
 
 from fastw2v._util.options import FLAG, Option, Table, Values, whole
 from fastw2v.cli.options import given, table_options
-from fastw2v.cli.results import one_line, print_lines, show
+from fastw2v.cli.results import one_line, print_lines, show, tell
 from fastw2v.text.options import TEXT_OPTIONS
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _LOADING: Table = {
     "member": Option(
         None, Values(str, "a name", lambda v: isinstance(v, str)), "The file to read in an archive."
     ),
-    "mmap": Option(None, FLAG, "Map a .fw2v file instead of reading it."),
+    "mmap": Option(None, FLAG, "Map a .fw2v file or fastText model instead of reading it."),
     "encoding": TEXT_OPTIONS["encoding"]._replace(
         help="The encoding of the words. By default it is detected."
     ),
@@ -31,6 +31,11 @@ _LOADING: Table = {
 TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 _PIPED = "vectors.txt"  # Sets the format of standard output.
 LOAD_OPTIONS = table_options(_LOADING, "Reading the vectors")
+FASTTEXT = click.Option(
+    ["--fasttext", "as_fasttext"],
+    is_flag=True,
+    help="Write a fastText model, whatever OUT's suffix.",
+)
 FORMATS_HELP = ".bin is word2vec binary, .txt and .vec are text, and .fw2v holds the whole model."
 
 
@@ -94,8 +99,12 @@ def check_output(output: str, *inputs: object) -> None:
         Inputs.of(*inputs).check_output(output)
 
 
-def check_vector_output(output: str, *inputs: object, as_json: bool = False) -> None:
+def check_vector_output(
+    output: str, *inputs: object, as_json: bool = False, as_fasttext: bool = False
+) -> None:
     check_output(output, *inputs)
+    if as_fasttext and output == "-":
+        raise click.UsageError("--fasttext writes a file, not standard output. Name one.")
     if as_json and _is_standard_output(output):
         raise click.UsageError("Standard output cannot take both vectors and --json. Name a file.")
     check_words_fit([], output)
@@ -107,8 +116,12 @@ def check_words_fit(words: Sequence[str], output: str) -> None:
     saving.check_words_fit(words, _PIPED if output == "-" else output)
 
 
-def save_vectors(vectors: "Vectors", output: str, as_json: bool, facts: dict[str, Any]) -> None:
+def save_vectors(
+    vectors: "Vectors", output: str, as_json: bool, facts: dict[str, Any], as_fasttext: bool = False
+) -> None:
     """Save, and say so unless the vectors themselves went to standard output."""
+    from fastw2v.formats import saving
+
     if output == "-":
         with tempfile.TemporaryDirectory() as folder:
             vectors.save(draft := Path(folder, _PIPED))
@@ -120,7 +133,9 @@ def save_vectors(vectors: "Vectors", output: str, as_json: bool, facts: dict[str
         sys.stdout.flush()
         return
     is_silent = _is_standard_output(output)
-    vectors.save(output)
+    (vectors.save_fasttext if as_fasttext else vectors.save)(output)
+    if vectors._subwords and not as_fasttext and not saving.keeps_everything(output):
+        tell("This format has no place for subwords. To keep them, use .fw2v or --fasttext.")
     if not is_silent:
         sizes = {"words": len(vectors), "vector_size": vectors.vector_size}
         line = f"Saved {len(vectors):,} words of {vectors.vector_size} dimensions to {output}"

@@ -19,12 +19,17 @@ if TYPE_CHECKING:
 _FIRST_WORDS = 10
 
 
-@command(JSON, *files.LOAD_OPTIONS)
+@command(JSON, files.FASTTEXT, *files.LOAD_OPTIONS)
 @click.argument("path", metavar="VECTORS")
 @click.argument("target", required=False, metavar="OUT")
 @click.option("-o", "--output", metavar="OUT", help="Another way to give OUT.")
 def convert(
-    path: str, target: str | None, output: str | None, as_json: bool, **loading: Any
+    path: str,
+    target: str | None,
+    output: str | None,
+    as_json: bool,
+    as_fasttext: bool,
+    **loading: Any,
 ) -> None:
     """Save vectors in another format.
 
@@ -38,8 +43,8 @@ def convert(
     outputs = [name for name in (target, output) if name is not None]
     if len(outputs) != 1:
         raise click.UsageError("Name one file to write: fastw2v convert VECTORS OUT.")
-    files.check_vector_output(outputs[0], path, as_json=as_json)
-    files.save_vectors(files.load_vectors(path, loading), outputs[0], as_json, {})
+    files.check_vector_output(outputs[0], path, as_json=as_json, as_fasttext=as_fasttext)
+    files.save_vectors(files.load_vectors(path, loading), outputs[0], as_json, {}, as_fasttext)
 
 
 @command(JSON, *files.LOAD_OPTIONS)

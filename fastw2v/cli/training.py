@@ -34,19 +34,22 @@ _THREADS = TableOption("threads", THREADS)
 _TEXT = table_options(TEXT_OPTIONS, "Reading the text")
 
 
-@command(_THREADS, JSON, *_TEXT, *method_options(METHODS))
+@command(_THREADS, JSON, files.FASTTEXT, *_TEXT, *method_options(METHODS))
 @click.argument("corpus", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="OUT", help=files.FORMATS_HELP)
 @click.option(
     "--method", type=click.Choice(list(METHODS)), default="word2vec", help="[default: word2vec]"
 )
-@click.option("--continue", "earlier", metavar="MODEL", help="Train this .fw2v model further.")
+@click.option(
+    "--continue", "earlier", metavar="MODEL", help="Train this .fw2v or fastText model further."
+)
 def train(
     corpus: tuple[str, ...],
     output: str,
     method: str,
     earlier: str | None,
     as_json: bool,
+    as_fasttext: bool,
     **options: Any,
 ) -> None:
     """Train vectors on a text.
@@ -57,20 +60,21 @@ def train(
     Examples:
       fastw2v train corpus.txt -o vectors.bin
       fastw2v train novels/ -o novels.fw2v --names characters.txt
+      fastw2v train reviews.txt -o reviews.fw2v --subwords
       fastw2v train news.xlsx -o news.vec --column Short --phrases
     """
     options = _for_method(given(options), method, earlier)
     lists = _list_files(options)
     files.check_one_standard_input(*corpus, *lists, earlier, options.get("initial"))
     inputs = [*files.corpus_files(corpus), *lists, options.get("initial")]
-    files.check_vector_output(output, *inputs, as_json=as_json)
+    files.check_vector_output(output, *inputs, as_json=as_json, as_fasttext=as_fasttext)
     if earlier is not None:
         trainer = _load_model(earlier).train
     else:
         trainer = getattr(fastw2v, "train" if method == "word2vec" else f"train_{method}")
     if options.get("progress", True):
         tell("Reading the text...")
-    check_words = partial(files.check_words_fit, output=output)
+    check_words = None if as_fasttext else partial(files.check_words_fit, output=output)
     began = time.perf_counter()
     trained = trainer(files.as_source(corpus), on_vocabulary=check_words, **options)
     facts = {
@@ -80,7 +84,7 @@ def train(
         "settings": dict(trained.settings),
         "history": [epoch._asdict() for epoch in trained.history],
     }
-    files.save_vectors(trained, output, as_json, facts)
+    files.save_vectors(trained, output, as_json, facts, as_fasttext)
 
 
 def _for_method(options: dict[str, Any], method: str, earlier: str | None) -> dict[str, Any]:

@@ -30,6 +30,10 @@ def check_words_fit(words: Sequence[str], path: StrPath) -> None:
     _promised(path).check_words(words)
 
 
+def keeps_everything(path: StrPath) -> bool:
+    return _promised(path) is NATIVE
+
+
 def _promised(path: StrPath) -> Format:
     suffix = split_suffixes(path)[0]
     if suffix in _ARCHIVE_SUFFIXES:

@@ -15,15 +15,17 @@ class Parts(NamedTuple):
     """How many of the word's buckets each row stands for, with its own row counted as one."""
     row_count: int
 
-    def for_each(self, by_word: NDArray[Any]) -> NDArray[Any]:
-        """A word's value for each of its parts."""
-        return by_word.repeat(np.diff(self.starts))
+    def row_sums(self, by_word: NDArray[Any]) -> NDArray[Any]:
+        """For each row, the sum of a value over the words that it is part of."""
+        sums = np.zeros(self.row_count, by_word.dtype)
+        np.add.at(sums, self.rows, by_word.repeat(np.diff(self.starts)))
+        return sums
 
     def sizes(self) -> NDArray[np.float32]:
-        return np.add.reduceat(self.copies, self.starts[:-1]).astype(np.float32)
+        return np.add.reduceat(self.copies, self.starts[:-1], dtype=np.int32).astype(np.float32)
 
     def shares(self) -> NDArray[np.float32]:
-        return self.copies.astype(np.float32) / self.for_each(self.sizes())
+        return np.divide(self.copies, self.sizes().repeat(np.diff(self.starts)), dtype=np.float32)
 
     def as_matrix(self) -> Any:
         """The sparse matrix that turns the inputs into the words' vectors."""

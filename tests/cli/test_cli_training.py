@@ -142,6 +142,16 @@ def test_a_bad_text_gets_its_remedy_as_a_flag(shell, content, flags, said):
     assert said in shell.error(f"train bad.txt -o v.txt {flags}")
 
 
+def test_subwords_reach_queries_and_fasttexts_format(shell):
+    shell.out("train --subwords corpus.txt -o m.fw2v --min-n 2 --bucket 1000")
+    shell.out("convert m.fw2v m.bin --fasttext")
+    shell.out("train corpus.txt -o more.bin --continue m.bin --fasttext")
+    for name in ("m.fw2v", "m.bin", "m.bin --mmap", "more.bin"):
+        assert len(shell.json(f"similar {name} foxes")) == 5
+    assert "Pass --subwords" in shell.error("train corpus.txt -o m.fw2v --min-n 2")
+    assert "not standard output" in shell.error("convert m.fw2v - --fasttext")
+
+
 def test_every_source_gives_the_same_vectors(shell):
     text = Path("corpus.txt").read_bytes()
     os.mkdir("语料")

@@ -88,6 +88,13 @@ def test_clusters_and_plots(model, spelt_out):
     assert {text.get_text() for text in fastw2v.plot(model, words).axes[0].texts} == set(words)
 
 
+def test_aligning_turns_the_subwords_too(tmp_path):
+    (tmp_path / "model.bin").write_bytes(bytes(file := FastTextFile(list("abcdefgh"), width=2)))
+    model = fastw2v.load(tmp_path / "model.bin")
+    turned = fastw2v.align(model, fastw2v.Vectors(model.words, model.vectors[:, ::-1]))
+    np.testing.assert_allclose(turned["abc"], file.vector("abc")[::-1], atol=1e-5)
+
+
 def test_vectors_of_another_width_lose_their_subwords(model):
     model.vectors = model.vectors[:, :3]
     with pytest.raises(KeyError):

@@ -98,7 +98,7 @@ class Merger:
         self._samples = {name: _even_sample(cells) for name, cells in self._cells.items()}
         self._sampled_means = None
         if parts is not None:  # A row takes the steps of all the words that it is part of.
-            self._cells["inputs"] = np.bincount(parts.rows, parts.for_each(predictions))
+            self._cells["inputs"] = parts.row_sums(predictions)
             self._sampled_means = parts.as_matrix()[self._samples["inputs"]]
         self._predictions = predictions.sum()
         self._alpha = settings.alpha

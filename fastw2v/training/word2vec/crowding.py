@@ -24,11 +24,9 @@ def row_gains(
     outputs = 1 + (5 if settings.softmax else settings.negative) + settings.hs * np.log2(len(uses))
     pull = CURVATURE * settings.alpha * mean_context(settings) * outputs
     # The share of the way to its optimum that a word goes in the chunks that are trained at once.
-    moves = parts.for_each(workers * -np.expm1(-pull * uses))
-    loads = np.bincount(parts.rows, moves, parts.row_count)
+    moves = (workers * -np.expm1(-pull * uses)).astype(np.float32)
+    loads = parts.row_sums(moves)
     word_loads = np.add.reduceat(loads[parts.rows] * parts.shares(), parts.starts[:-1])
     # A crowded row does no harm if it is a small part of the words that it is in.
-    moves *= parts.for_each(word_loads)
-    felt = np.bincount(parts.rows, moves, parts.row_count) / np.maximum(loads, 1e-30)
-    excess = np.minimum(loads, felt) / _MOST_CORRECTIONS
-    return (1 / np.maximum(1, excess)).astype(np.float32)
+    felt = parts.row_sums(moves * word_loads) / np.maximum(loads, 1e-30)
+    return 1 / np.maximum(1, np.minimum(loads, felt) / _MOST_CORRECTIONS)

@@ -25,6 +25,7 @@ from fastw2v.vectors.vectors import Vectors
 _USUAL = Cutting(3, 6, 2_000_000)
 _CHINESE = Cutting(1, 2, 2_000_000)
 _TELLING_WORDS = 1000
+_BLOCK_WORDS = 4096  # Larger temporary arrays would stay in the process's heap.
 
 
 def choose_cutting(chosen: Mapping[str, Any], corpus: Counted, start: Vectors | None) -> Cutting:
@@ -89,13 +90,19 @@ def lay_out(
     earlier = _usable(start, cutting)
     # Earlier buckets stay even if no word uses them: unseen words do.
     kept = np.empty(0, np.int32) if earlier is None else earlier.buckets_in_use()
-    buckets, first_uses, slots = np.unique(np.r_[hashed, kept], True, True)
-    slots = slots[: len(hashed)]
+    buckets = np.unique(np.r_[hashed, kept])
 
     # The words and then the buckets are the "members". A sum of random marks names a set of words.
     marks = np.random.default_rng(0).integers(2**64, size=len(words) + 1, dtype=np.uint64)
     keys = np.r_[marks[:-1], np.zeros(len(buckets), np.uint64)]
-    np.add.at(keys[len(words) :], slots, marks[:-1].repeat(np.diff(starts)))
+    first_users = np.full(len(keys), len(words))
+    for first in range(0, len(words), _BLOCK_WORDS):
+        bounds = starts[first : first + _BLOCK_WORDS + 1]
+        users = np.arange(first, first + len(bounds) - 1).repeat(np.diff(bounds))
+        block = hashed[bounds[0] : bounds[-1]]
+        block[:] = members = len(words) + buckets.searchsorted(block)
+        np.add.at(keys, members, marks[users])
+        np.minimum.at(first_users, members, users)
     sources = np.full(len(keys), -1, np.int32)
     if earlier is not None:
         sources[len(words) :] = earlier.rows_of(buckets)
@@ -104,14 +111,15 @@ def lay_out(
     keys += sources.astype(np.uint64) * (marks[-1] | np.uint64(1))
 
     # Rows go by first use, so that those of common words lie together.
-    order = np.r_[np.arange(len(words)), len(words) + first_uses.argsort()]
+    first_users[: len(words)] = -1
+    order = first_users.argsort(kind="stable")
     _, leaders, groups, sizes = np.unique(keys[order], True, True, True)
     rows = np.empty(len(keys), np.int32)
     rows[order] = leaders.argsort().argsort()[groups]
     copies = np.zeros(len(keys), np.int32)  # Only the first member of a group is listed.
     copies[order[leaders]] = sizes
 
-    members = np.insert(len(words) + slots, starts[:-1], np.arange(len(words)))
+    members = np.insert(hashed, starts[:-1], np.arange(len(words)))
     members = members[copies[members] > 0]
     parts = Parts(
         np.r_[np.flatnonzero(members < len(words)), len(members)],

@@ -20,7 +20,10 @@ def head_start(settings: Settings) -> float:
 
     With outputs of zero, as in word2vec.c, no input moves until they have grown, which wastes much
     of a short run. But a random start stays in rare words' rows as noise, so a long run gets less.
+    With subwords, skip-gram gains nothing from it in a short run, and loses in a long one.
     """
+    if settings.subwords and settings.sg:
+        return 0.0
     steps_a_token = settings.epochs * predictions_a_centre(settings)
     return float(min(1, 1 / (steps_a_token * settings.alpha)))
 

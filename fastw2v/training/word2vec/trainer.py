@@ -10,6 +10,7 @@ from fastw2v import _core
 from fastw2v._util.limits import require_memory
 from fastw2v._util.threads import usable_cores
 from fastw2v.corpus.corpus import Corpus
+from fastw2v.corpus.spool import release
 from fastw2v.training.epochs import Totals, diverged
 from fastw2v.training.kernels import kernel
 from fastw2v.training.pool import Pool
@@ -92,7 +93,7 @@ class Trainer:
             self._weights = start.floats()
         else:
             self._weights = ShortWeights(start, kernel(), threads)
-        self._is_fresh = True
+        self._is_fresh, self._ids = True, corpus.ids
 
     def train_epoch(self, pool: Pool, epoch: int, seed: Iterable[int]) -> Totals:
         """One of the `settings.epochs` passes. `seed` differs for each pass that a model gets."""
@@ -102,6 +103,9 @@ class Trainer:
 
     def weights(self, *, is_last: bool = False) -> Weights:
         """The weights as they are now. Unless `is_last`, training may go on and change them."""
+        if is_last:  # The job's tables and the text make room for the floats.
+            del self.job
+            release(self._ids)
         if isinstance(self._weights, ShortWeights):
             return self._weights.floats(is_last=is_last)
         return self._weights

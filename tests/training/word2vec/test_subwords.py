@@ -172,6 +172,13 @@ def test_a_fasttext_file_is_the_same_model_and_trains_on(verbs, tmp_path, mode):
     assert losses[1] == pytest.approx(losses[0], rel=0.05)
 
 
+def test_several_runs_average_their_ngrams(verbs):
+    model = fastw2v.train(verbs, **QUICK, runs=3)
+    composed = model._subwords.compose(model.words, model._subwords.matrix)
+    np.testing.assert_allclose(composed, model.vectors, atol=1e-5)
+    assert_knows_the_topics(model)
+
+
 def test_a_run_resumes_exactly(verbs, model, tmp_path):
     def interrupt(snapshot, epoch):
         assert snapshot["walking"].any()
