@@ -133,7 +133,7 @@ static void find_inputs(fw_worker *worker) {
     for (int t = first; t < end; t++)
         inputs[t] = fw_row(addresses, (uint32_t)rows[t]);
     for (int t = first; t < FW_MIN(end, 2 * worker->job.reach + INPUT_LOOKAHEAD); t++)
-        prefetch_row(inputs[t], trained_bytes(&worker->job), 1);
+        prefetch_row(inputs[t], trained_bytes(&worker->job));
 }
 
 #endif

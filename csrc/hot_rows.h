@@ -24,12 +24,12 @@ static void merge_hot_rows(fw_worker *worker) {
         const fw_matrix *matrix = &job->matrices[which];
         for (int64_t i = 0; i < matrix->hot_count; i++) {
             char *shared = matrix->rows + (matrix->hot_first + i) * job->stride;
-            char *own = worker->hot[which] + i * worker->stride;
-            char *base = worker->hot_base[which] + i * worker->stride;
+            char *own = worker->hot[which] + i * job->stride;
+            char *base = worker->hot_base[which] + i * job->stride;
             const float settled = FW_MIN(1.0f, matrix->heat[i] * (float)worker->unmerged_rate);
             const unit share = u_weight(1 / (1 + others * settled));
             if (i + 8 < matrix->hot_count)
-                prefetch_row(shared + 8 * job->stride, bytes, 1);
+                prefetch_row(shared + 8 * job->stride, bytes);
             FOR_EACH_UNIT(bytes, merge_unit(shared + d, own + d, base + d, share, count));
         }
     }

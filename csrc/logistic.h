@@ -29,24 +29,15 @@ FW_INLINE vec logistic_steps(vec scores, vec signs, float scale, float rate, los
     return v_div(v_mul(odds, v_mul(signs, v_set(rate))), whole);
 }
 
-/* Turns the scores of m hidden rows into steps. `signs` has s for each cell of a group. */
-FW_INLINE void logistic_tile(float *cells, const float *signs, int m, int n, const int depth,
-                             float scale, float rate, rounding by, loss_product *loss) {
-    static const float ones[2 * FW_LINE] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-    static const float evens[FW_LINE] = {1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0};
-    const ptrdiff_t pitch = pitch_of(n, depth);
-    for (int k = 0; k < n * depth; k += LANES) {
-        const vec inside = v_load(ones + FW_LINE - FW_MIN(n * depth - k, LANES));
-        const vec used = v_mul(v_load(signs + k), inside);
-        ptrdiff_t at = k;
-        for (int left = m; left >= depth; left -= depth, at += pitch)
-            put_steps(cells, at, logistic_steps(v_load(cells + at), used, scale, rate, loss), depth,
-                      by);
-        if (m % depth) {
-            const vec half = v_mul(used, v_load(evens));
-            put_steps(cells, at, logistic_steps(v_load(cells + at), half, scale, rate, loss), depth,
-                      by);
-        }
+/* Turns the worker's first `count` cells from scores into steps. */
+FW_INLINE void logistic_cells(fw_worker *worker, ptrdiff_t count, const int pack, float scale,
+                              float rate, loss_product *loss) {
+    float *cells = worker->cells, *signs = cells + BATCH_CELLS;
+    v_store(cells + count, v_set(0));
+    v_store(signs + count, v_set(0));
+    for (ptrdiff_t k = 0; k < count; k += LANES) {
+        const vec steps = logistic_steps(v_load(cells + k), v_load(signs + k), scale, rate, loss);
+        v_store(cells + k, as_steps(steps, worker, pack));
     }
 }
 

@@ -33,12 +33,8 @@ static void decode_outputs(fw_worker *worker, int count) {
     char **restrict outputs = worker->outputs;
     float *restrict signs = worker->signs;
     const int has_words = worker->job.negative > 0, has_nodes = worker->job.path_starts != NULL;
-    if (worker->job.skip_gram)
-        for (ptrdiff_t k = 0; k < count; k++)
-            signs[2 * k] = signs[2 * k + 1] = sign_of(codes[k]);
-    else
-        for (ptrdiff_t k = 0; k < count; k++)
-            signs[k] = sign_of(codes[k]);
+    for (ptrdiff_t k = 0; k < count; k++)
+        signs[k] = sign_of(codes[k]);
 #define DECODE_ROWS(address)                                                                       \
     for (int k = 0; k < count; k++) {                                                              \
         const uint32_t row = (codes[k] & (CODE_MASKED - 1)) >> 1;                                  \
@@ -52,7 +48,7 @@ static void decode_outputs(fw_worker *worker, int count) {
         DECODE_ROWS(codes[k] & CODE_WORD ? fw_row(words, row) : fw_row(nodes, row))
     for (int k = 0; k < TILE_LOOKAHEAD; k++) {
         outputs[count + k] = worker->hidden;
-        prefetch_row(outputs[k], trained_bytes(&worker->job), 0);
+        prefetch_row(outputs[k], trained_bytes(&worker->job));
     }
 }
 
@@ -85,10 +81,10 @@ FW_INLINE int copy_samples(fw_worker *worker, int negative, uint32_t centre, int
     const uint32_t right = codes[0] = CODE_WORD | 2 * centre;
     for (ptrdiff_t k = 0; k < negative; k += 8) {
         uint32_t block[8];
-        memcpy(block, noise + k, sizeof block);
         for (int i = 0; i < 8; i++)
-            block[i] |= block[i] == (right | CODE_WRONG) ? CODE_MASKED : 0;
-        memcpy(codes + 1 + k, block, sizeof block);
+            block[i] = noise[k + i] | (noise[k + i] == (right | CODE_WRONG) ? CODE_MASKED : 0);
+        for (int i = 0; i < 8; i++)
+            codes[1 + k + i] = block[i];
     }
     return 1 + negative;
 }
@@ -104,13 +100,14 @@ typedef struct {
 } step_limits;
 
 FW_INLINE step_limits limits_at(const fw_job *job, double rate) {
-    const double steps = MOST_SUMMED_RATE / fmax(rate, 1e-4);
+    const double steps = MOST_SUMMED_RATE / rate;
     /* The commonest negative may stand in a tile many times, and takes each input's step each. */
-    const double copies = fmax(1, job->negative * job->top_noise_share);
+    const double copies = FW_MAX(1, job->negative * job->top_noise_share);
     const double outputs = copies > steps ? steps / job->top_noise_share : TILE_OUTPUTS;
-    return (step_limits){(int)fmax(1, steps / copies),
-                         job->softmax ? job->vocabulary
-                                      : (int)fmax(1, fmin(outputs, TILE_OUTPUTS))};
+    const int pack = job->skip_gram ? PACK : 1;
+    const int bundles = (int)FW_MAX(1, FW_MIN(outputs, TILE_OUTPUTS) / pack);
+    return (step_limits){(int)FW_MAX(1, steps / copies),
+                         job->softmax ? job->vocabulary : bundles * pack};
 }
 
 /* Lists the inputs from place `first` on, without the centre, and up to 8 more. */
@@ -170,6 +167,8 @@ FW_NOINLINE int plan_tiles(fw_worker *worker, step_limits most) {
                 inputs =
                     FW_MIN(widest > 1 ? widest & ~1 : 1, ((inputs + parts - 1) / parts + 1) & ~1);
             }
+            if (HAS_FLOATS && job.softmax)
+                inputs = inputs >= SOFTMAX_INPUTS ? SOFTMAX_INPUTS : FW_MIN(inputs, 2);
             load = inputs + FW_MIN(inputs, repeated);
         }
         if (inputs) {
@@ -180,13 +179,18 @@ FW_NOINLINE int plan_tiles(fw_worker *worker, step_limits most) {
                 count += copy_samples(worker, job.negative, (uint32_t)rows[t], turn, codes + count);
                 turn = (turn + 1) & (NOISE_TILES - 1);
             }
-            planned += job.softmax ? 1 : count;
             count = job.softmax ? job.vocabulary : count;
             const int hidden = job.skip_gram ? inputs : 1;
             predictions += count ? hidden : 0;
             cells += (int64_t)hidden * count;
-            for (; count > 0; count -= window++->outputs)
-                *window = (fw_window){t, listed, inputs, FW_MIN(count, most.outputs), load};
+            if (PACK == 2 && job.skip_gram && count) { /* Bundles must be whole. */
+                codes[count] = codes[count - 1] | CODE_MASKED | CODE_WRONG;
+                count += count % 2;
+            }
+            for (int at = 0; at < count; at += most.outputs)
+                *window++ = (fw_window){t,      load,         listed,
+                                        inputs, planned + at, FW_MIN(count - at, most.outputs)};
+            planned += job.softmax ? 0 : count;
             list_inputs(worker->tile_inputs + listed, worker->inputs, t - before + done, inputs, t);
             if (has_shares(&job))
                 list_shares(worker, listed, t - before + done, inputs, t);
@@ -196,7 +200,6 @@ FW_NOINLINE int plan_tiles(fw_worker *worker, step_limits most) {
         if (done == size)
             t++, done = 0;
     }
-    worker->tile_inputs[listed] = worker->hidden;
     worker->next_centre = t, worker->inputs_planned = done, worker->noise_turn = turn;
     worker->totals.predictions += predictions;
     worker->totals.cells += cells;

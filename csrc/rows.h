@@ -11,13 +11,11 @@
 /* Runs the statement for each unit of a row, with its offset in `d` and its bytes in `count`. */
 #define FOR_EACH_UNIT(bytes, ...) FOR_EACH_STRIP(bytes, 1, FOR_STRIP_UNITS(__VA_ARGS__))
 
-/* Runs the statement with `name` a constant equal to `value`, which is from 1 to `most` <= 16. */
+/* Runs the statement with `name` a constant equal to `value`, if that is from 1 to `most` <= 8. */
 #define WITH_CONSTANT(name, value, most, ...)                                                      \
     switch (value) {                                                                               \
         FOUR_CASES(name, 0, most, __VA_ARGS__)                                                     \
         FOUR_CASES(name, 4, most, __VA_ARGS__)                                                     \
-        FOUR_CASES(name, 8, most, __VA_ARGS__)                                                     \
-        FOUR_CASES(name, 12, most, __VA_ARGS__)                                                    \
     }
 #define FOUR_CASES(name, base, most, ...)                                                          \
     CONSTANT_CASE(name, base + 1, most, __VA_ARGS__)                                               \
@@ -36,18 +34,13 @@
  * at a time. The last unit of a strip has `last` bytes. */
 #define FOR_EACH_STRIP(bytes, most, ...)                                                           \
     do {                                                                                           \
-        const int tail = (int)((bytes) & (UNIT_BYTES - 1));                                        \
+        const int tail = tail_of(bytes);                                                           \
         ptrdiff_t d = 0;                                                                           \
         for (const int units = (most), last = UNIT_BYTES; d + units * UNIT_BYTES <= (bytes);       \
              d += units * UNIT_BYTES) {                                                            \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
         const int left = (int)((size_t)((bytes) - d) / UNIT_BYTES);                                \
-        if (PACK == 2 && tail) {                                                                   \
-            const int last = UNIT_BYTES / 2;                                                       \
-            WITH_CONSTANT(units, left + 1, most, __VA_ARGS__)                                      \
-            break;                                                                                 \
-        }                                                                                          \
         {                                                                                          \
             const int last = UNIT_BYTES;                                                           \
             WITH_CONSTANT(units, left, (most) - 1, __VA_ARGS__)                                    \
@@ -76,10 +69,9 @@ FW_INLINE char *strip_at(char *row, ptrdiff_t d) {
     return row;
 }
 
-/* `to_write` takes the row from any core that has it, which the first write would else wait for. */
-FW_INLINE void prefetch_row(const char *row, int bytes, const int to_write) {
+FW_INLINE void prefetch_row(const char *row, int bytes) {
     for (int d = 0; d < bytes; d += FW_LINE_BYTES)
-        to_write ? fw_prefetch_to_write(row + d) : fw_prefetch_far(row + d);
+        fw_prefetch_to_write(row + d);
 }
 
 #endif

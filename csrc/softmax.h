@@ -4,24 +4,22 @@
 
 #include "tile.h"
 
-/* Turns one group's scores into steps, rate * (is the answer - probability). Gives the loss of its
- * first `rows` inputs. Lane k belongs to input k % depth. */
-FW_INLINE float normalise_scores(float *cells, int words, const int depth, int rows, int answer,
-                                 float rate) {
-    float *const end = cells + pitch_of(words, depth), *const right = cells + answer * depth;
+/* Turns the scores of m hidden rows into steps, rate * (is the answer - probability), and gives the
+ * loss. m divides LANES, so lane k belongs to row k % m. Only for rows of floats. */
+FW_INLINE float softmax_cells(float *cells, int words, int m, int answer, float rate) {
+    float *const end = cells + (ptrdiff_t)words * m, *const right = cells + (ptrdiff_t)answer * m;
     float tops[LANES], totals[LANES], loss = 0;
-    for (float *p = cells + words * depth; p < end; p++)
-        *p = -FLT_MAX;
+    v_store(end, v_set(-FLT_MAX));
 
     vec top = v_set(-FLT_MAX), total = v_set(0);
     for (float *p = cells; p < end; p += LANES)
         top = v_max(top, v_load(p));
     v_store(tops, top);
-    for (int k = depth; k < LANES; k++)
-        tops[k % depth] = FW_MAX(tops[k % depth], tops[k]);
-    for (int k = depth; k < LANES; k++)
-        tops[k] = tops[k - depth];
-    for (int r = 0; r < rows; r++)
+    for (int k = m; k < LANES; k++)
+        tops[k % m] = FW_MAX(tops[k % m], tops[k]);
+    for (int k = m; k < LANES; k++)
+        tops[k] = tops[k - m];
+    for (int r = 0; r < m; r++)
         loss += tops[r] - right[r];
 
     top = v_load(tops);
@@ -31,29 +29,18 @@ FW_INLINE float normalise_scores(float *cells, int words, const int depth, int r
         v_store(p, power);
     }
     v_store(totals, total);
-    for (int k = depth; k < LANES; k++)
-        totals[k % depth] += totals[k];
-    for (int k = depth; k < LANES; k++)
-        totals[k] = totals[k - depth];
+    for (int k = m; k < LANES; k++)
+        totals[k % m] += totals[k];
+    for (int k = m; k < LANES; k++)
+        totals[k] = totals[k - m];
 
-    for (int k = 1; rows < depth && k < LANES; k += 2)
-        totals[k] = INFINITY; /* The row that fills up a pair takes no steps. */
     const vec scale = v_div(v_set(-rate), v_load(totals));
     for (float *p = cells; p < end; p += LANES)
         v_store(p, v_mul(v_load(p), scale));
-    for (int r = 0; r < rows; r++) {
+    for (int r = 0; r < m; r++) {
         right[r] += rate;
         loss += logf(totals[r]);
     }
-    return loss;
-}
-
-/* Turns the cells' scores into steps, and gives the loss. Only for rows of floats. */
-FW_INLINE double softmax_tile(const tile *t, int m, const int depth, int answer, float rate) {
-    double loss = 0;
-    for (int i = 0; i < m; i += depth)
-        loss += normalise_scores(t->cells + i / depth * pitch_of(t->n, depth), t->n, depth,
-                                 FW_MIN(m - i, depth), answer, rate);
     return loss;
 }
 

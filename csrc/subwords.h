@@ -73,7 +73,7 @@ FW_NOINLINE void compose_inputs(fw_worker *worker) {
     for (int i = -WORDS_AHEAD; i < worker->composed_count; i++) {
         if (i + WORDS_AHEAD < worker->composed_count) {
             const word_parts coming = parts_of(job, worker->composed[i + WORDS_AHEAD].row);
-            FOR_EACH_PART(coming) { prefetch_row(row_of(coming, part), bytes, 1); }
+            FOR_EACH_PART(coming) { prefetch_row(row_of(coming, part), bytes); }
         }
         if (i < 0)
             continue;

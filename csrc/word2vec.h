@@ -9,70 +9,90 @@
 #include "softmax.h"
 #include "subwords.h"
 
+FW_INLINE tile tile_of(const fw_worker *worker, const fw_window *window, ptrdiff_t place,
+                       float *cells) {
+    const fw_job *job = &worker->job;
+    const int has_factors = HAS_FLOATS && has_shares(job), is_softmax = HAS_FLOATS && job->softmax;
+    return (tile){.inputs = worker->tile_inputs + window->first_input,
+                  .outputs = worker->outputs + window->first_output,
+                  .signs = is_softmax ? NULL : worker->signs + window->first_output,
+                  .factors = has_factors ? worker->tile_factors + window->first_input : NULL,
+                  .mean = worker->hidden + place * worker->stride,
+                  .cells = cells,
+                  .input_count = window->inputs,
+                  .n = window->outputs,
+                  .bytes = trained_bytes(job),
+                  .width = job->width};
+}
+
+/* Returns the number of cells. */
+FW_INLINE ptrdiff_t score_batch(fw_worker *worker, const fw_window *windows, ptrdiff_t count,
+                                const int is_mean) {
+    char *const *coming_inputs = worker->inputs + worker->job.reach + INPUT_LOOKAHEAD;
+    float *cells = worker->cells;
+    for (ptrdiff_t k = 0; k < count; k++) {
+        tile t = tile_of(worker, windows + k, k, cells);
+        prefetch_row(coming_inputs[windows[k].centre], t.bytes);
+        if (is_mean)
+            find_mean(&t, has_shares(&worker->job) ? worker->tile_weights + windows[k].first_input
+                                                   : NULL);
+        score_tile(&t, is_mean);
+        cells = t.cells;
+    }
+    return cells - worker->cells;
+}
+
+FW_INLINE void update_batch(fw_worker *worker, const fw_window *windows, ptrdiff_t count,
+                            const int is_mean) {
+    float *cells = worker->cells;
+    for (ptrdiff_t k = 0; k < count; k++) {
+        tile t = tile_of(worker, windows + k, k, cells);
+        update_tile(&t, is_mean, next_rounding(worker, is_mean ? 1 : PACK));
+        cells = t.cells;
+    }
+}
+
 /* Each phase is a function of its own, which keeps the compiler's use of the registers simple. */
-FW_NOINLINE void score_pairs(const tile *t) { score_tile(t, 2); }
-FW_NOINLINE void score_mean(const tile *t) { score_tile(t, 1); }
-FW_NOINLINE void update_pairs(const tile *t, fw_worker *w) { update_tile(t, 2, next_rounding(w)); }
-FW_NOINLINE void update_mean(const tile *t, fw_worker *w) { update_tile(t, 1, next_rounding(w)); }
+FW_NOINLINE ptrdiff_t score_inputs(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
+    return score_batch(worker, windows, count, 0);
+}
+FW_NOINLINE ptrdiff_t score_means(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
+    return score_batch(worker, windows, count, 1);
+}
+FW_NOINLINE void update_inputs(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
+    update_batch(worker, windows, count, 0);
+}
+FW_NOINLINE void update_means(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
+    update_batch(worker, windows, count, 1);
+}
 
 /* A tile's step is one long chain of latencies, so a few go through each phase together: as many
  * as the limit on steps allows, and as leave their rows in the first cache. */
 FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double rate, double slope,
-                           const int depth) {
-    enum { CACHED_BYTES = 12000, PAIR_BATCH = 2 };
+                           const int is_mean) {
+    enum { CACHED_BYTES = 12000, INPUT_BATCH = 2 };
     const fw_job *job = &worker->job;
-    const int is_softmax = PACK == 1 && job->softmax, bytes = trained_bytes(job);
-    const int most_tiles = is_softmax ? 1 : depth == 1 ? BATCH_TILES : PAIR_BATCH;
-    const int most_outputs = CACHED_BYTES / bytes, is_shared_out = has_shares(job);
-    const float score_scale = 1 / (job->scale * job->scale);
-    const fw_window *window = worker->windows, *const end = window + count;
-    char *const *coming_inputs = worker->inputs + job->reach + INPUT_LOOKAHEAD;
+    const int is_softmax = HAS_FLOATS && job->softmax, pack = is_mean ? 1 : PACK;
+    const int most_tiles = is_softmax ? 1 : is_mean ? BATCH_TILES : INPUT_BATCH;
+    const int most_outputs = CACHED_BYTES / trained_bytes(job);
+    const float score_scale = 1 / (job->scale * job->scale), scale = step_scale(worker, pack);
+    const fw_window *batch = worker->windows, *const end = batch + count;
     loss_product loss = {v_set(1), v_set(0)};
-    tile tiles[BATCH_TILES];
-    for (int k = 0; k < BATCH_TILES; k++)
-        tiles[k] = (tile){
-            .mean = worker->hidden + k * worker->stride, .cells = worker->cells, .bytes = bytes};
-
-    for (ptrdiff_t planned = 0; window < end && !job->queue->stopped;) {
-        const float rate_here = (float)(rate + slope * window->centre);
-        const ptrdiff_t start = planned;
-        ptrdiff_t cells = 0;
-        tile *t = tiles;
-        for (int load = window->load;;) {
-            t->inputs = worker->tile_inputs + window->first_input;
-            t->outputs = worker->outputs + planned;
-            t->input_count = window->inputs;
-            t->n = window->outputs;
-            t->first_cell = cells;
-            if (PACK == 1 && is_shared_out)
-                t->factors = worker->tile_factors + window->first_input;
-            prefetch_row(coming_inputs[window->centre], bytes, 1);
-            if (depth == 1)
-                find_mean(t, is_shared_out ? worker->tile_weights + window->first_input : NULL,
-                          1 / (float)t->input_count);
-            (depth == 1 ? score_mean : score_pairs)(t);
-            cells += depth == 1 ? t->n : (t->input_count + 1) / 2 * pitch_of(t->n, depth);
-            planned += is_softmax ? 0 : t->n;
-            t++, window++;
-            if (t == tiles + most_tiles || window == end || (load += window->load) > most_load ||
-                planned - start + window->outputs > most_outputs)
+    for (ptrdiff_t size; batch < end && !job->queue->stopped; batch += size) {
+        int load = batch->load, outputs = batch->outputs;
+        for (size = 1; size < most_tiles && batch + size < end; size++)
+            if ((load += batch[size].load) > most_load ||
+                (outputs += batch[size].outputs) > most_outputs)
                 break;
-        }
-        const tile *const taken = t;
-        const rounding by = next_rounding(worker);
+        const float rate_here = (float)(rate + slope * batch->centre) * scale;
+        const ptrdiff_t cells = (is_mean ? score_means : score_inputs)(worker, batch, size);
         if (is_softmax)
-            worker->totals.loss += softmax_tile(tiles, depth == 1 ? 1 : tiles->input_count, depth,
-                                                worker->rows[window[-1].centre], rate_here);
-        else if (depth == 1)
-            logistic_tile(worker->cells, worker->signs + start, 1, (int)cells, 1, score_scale,
-                          rate_here, by, &loss);
+            worker->totals.loss +=
+                softmax_cells(worker->cells, batch->outputs, is_mean ? 1 : batch->inputs,
+                              worker->rows[batch->centre], rate_here);
         else
-            for (t = tiles; t < taken; t++)
-                logistic_tile(t->cells + t->first_cell,
-                              worker->signs + 2 * (t->outputs - worker->outputs), t->input_count,
-                              t->n, 2, score_scale, rate_here, by, &loss);
-        for (t = tiles; t < taken; t++)
-            (depth == 1 ? update_mean : update_pairs)(t, worker);
+            logistic_cells(worker, cells, pack, score_scale, rate_here, &loss);
+        (is_mean ? update_means : update_inputs)(worker, batch, size);
     }
     worker->totals.loss += loss_of(loss);
 }
@@ -80,7 +100,7 @@ FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double r
 /* Each context word predicts the centre; they share its outputs, negatives included. */
 FW_NOINLINE void train_skip_gram(fw_worker *worker, int count, int load, double rate,
                                  double slope) {
-    train_tiles(worker, count, load, rate, slope, 2);
+    train_tiles(worker, count, load, rate, slope, 0);
 }
 
 /* The context's mean predicts the centre, and each word gets the whole change. Without cbow_mean
@@ -93,12 +113,10 @@ FW_NOINLINE void train_cbow(fw_worker *worker, int count, int load, double rate,
 static void watch_growth(fw_worker *worker, int tiles) {
     enum { EVERY = 16 };
     const int bytes = trained_bytes(&worker->job);
-    char *const *outputs = worker->outputs;
     int crowded = 0;
-    for (int i = 0; i < tiles; outputs += worker->windows[i++].outputs) {
+    for (int i = 0; i < tiles; i += EVERY) {
         const fw_window *window = &worker->windows[i];
-        if (i % EVERY)
-            continue;
+        char *const *outputs = worker->outputs + window->first_output;
         crowded |= is_crowded(worker->inputs[window->centre], bytes);
         for (int j = 0; j < window->outputs; j++)
             crowded |= is_crowded(outputs[j], bytes);
@@ -113,13 +131,16 @@ static void train_chunk(fw_worker *worker, int64_t chunk, double rate, double ra
     (job->ngram_starts ? compose_inputs : find_inputs)(worker);
     const int centres = worker->end_of_centres - job->reach;
     const double slope = rate_change / FW_MAX(centres, 1);
-    const step_limits most = limits_at(job, fmax(rate, rate + rate_change));
+    const double top_rate = FW_MAX(1e-4, FW_MAX(rate, rate + rate_change));
+    const step_limits most = limits_at(job, top_rate);
+    /* This leaves room for the steps of at least five wholly wrong cells on crowded rows. */
+    worker->further_bits = FW_MAX(0, ilogb(0.25 / top_rate));
     worker->next_centre = job->reach;
     while (worker->next_centre < worker->end_of_centres && !job->queue->stopped) {
         const int tiles = plan_tiles(worker, most);
         (job->skip_gram ? train_skip_gram : train_cbow)(worker, tiles, most.load,
                                                         rate - slope * job->reach, slope);
-        if (PACK > 1)
+        if (!HAS_FLOATS)
             watch_growth(worker, tiles);
     }
     if (job->ngram_starts)

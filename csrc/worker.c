@@ -43,7 +43,7 @@ static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor)
     TAKE(windows, planned);
     TAKE(codes, planned);
     TAKE(outputs, planned);
-    TAKE(signs, 2 * planned);
+    TAKE(signs, planned);
     worker->noise_lag = noise_lag(job);
     TAKE(drawn, NOISE_TILES / NOISE_USES * job->negative + NOISE_USES * worker->noise_lag);
     TAKE(noise, NOISE_TILES * job->negative + COPY_BLOCK);
@@ -52,8 +52,7 @@ static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor)
     TAKE(tile_weights, listed);
     TAKE(tile_factors, listed);
     TAKE(hidden, BATCH_TILES * stride);
-    TAKE(cells, job->softmax ? TILE_INPUTS * (per_tile + FW_LINE)
-                             : BATCH_TILES * TILE_INPUTS * (TILE_OUTPUTS + FW_LINE));
+    TAKE(cells, job->softmax ? SOFTMAX_INPUTS * per_tile + FW_LINE : 2 * BATCH_CELLS);
     if (job->ngram_starts) {
         const int64_t words = FW_MIN(places, job->vocabulary);
         for (worker->slot_mask = 1; worker->slot_mask < 4 * words;)
@@ -88,12 +87,11 @@ fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number) {
 
     for (int which = 0; which < FW_MATRICES; which++) {
         const fw_matrix *matrix = &job->matrices[which];
-        for (int64_t i = 0; i < matrix->hot_count; i++) {
-            const char *shared = matrix->rows + (matrix->hot_first + i) * job->stride;
-            char *own =
-                memcpy(worker->hot[which] + i * worker->stride, shared, (size_t)job->stride);
-            memcpy(worker->hot_base[which] + i * worker->stride, own, (size_t)job->stride);
-        }
+        const size_t bytes = (size_t)matrix->hot_count * (size_t)job->stride;
+        if (bytes)
+            memcpy(worker->hot[which], matrix->rows + (int64_t)matrix->hot_first * job->stride,
+                   bytes);
+        memcpy(worker->hot_base[which], worker->hot[which], bytes);
     }
     return worker;
 }

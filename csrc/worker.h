@@ -8,10 +8,12 @@
 #include "sampling.h"
 
 enum {
-    TILE_INPUTS = 20,    /* more that share their negatives give worse vectors */
-    TILE_OUTPUTS = 32,   /* more are trained in several tiles, except by softmax */
-    BATCH_TILES = 4,     /* scored before any of them is updated */
-    TILE_LOOKAHEAD = 24, /* outputs between a row's prefetch and its use */
+    TILE_INPUTS = 20,   /* more that share their negatives give worse vectors */
+    TILE_OUTPUTS = 32,  /* more are trained in several tiles, except by softmax */
+    SOFTMAX_INPUTS = 4, /* a softmax tile has 4, 2 or 1, which fill a vector evenly */
+    BATCH_TILES = 4,    /* scored before any of them is updated */
+    BATCH_CELLS = BATCH_TILES * TILE_INPUTS * TILE_OUTPUTS + 3 * FW_LINE,
+    TILE_LOOKAHEAD = 32, /* outputs between a row's prefetch and its use */
     INPUT_LOOKAHEAD = 6, /* centres between an input's prefetch and its first window */
     COPY_BLOCK = 32,    /* short lists are copied in whole blocks, so arrays have this many spare */
     PLAN_ROWS = 4096,   /* inputs or outputs planned at a time */
@@ -98,10 +100,9 @@ typedef struct {
 
 /* A planned tile: some or all of a centre's window, against some or all of its outputs. */
 typedef struct {
-    int32_t centre;      /* its place in the chunk */
-    int32_t first_input; /* in the plan's list */
-    int32_t inputs, outputs;
-    int32_t load; /* about the most steps that one of its rows takes */
+    int32_t centre; /* its place in the chunk */
+    int32_t load;   /* about the most steps that one of its rows takes */
+    int32_t first_input, inputs, first_output, outputs; /* in the plan's lists */
 } fw_window;
 
 /* A word of the chunk, while the mean of its rows is trained in its place. */
@@ -115,6 +116,7 @@ typedef struct {
     uint64_t seed, draws;
     int64_t next_turn; /* drawn a chunk early, so that its tokens can be prefetched */
     uint32_t *dither;
+    int32_t further_bits; /* the further digits in which a 16-bit row's change is summed */
 
     /* The chunk's kept tokens by place. Centres start at `reach`, with context on both sides. */
     int32_t first_place, end_of_centres, end_place;
@@ -142,7 +144,7 @@ typedef struct {
     int32_t composed_count, slot_mask, *slots;
     char *means, *mean_bases;
 
-    int64_t stride; /* of its own rows */
+    int64_t stride; /* of its means */
     char *hot[FW_MATRICES], *hot_base[FW_MATRICES];
     int64_t merges_seen, unmerged_positions;
     double unmerged_rate; /* summed over those positions */
@@ -154,28 +156,26 @@ size_t fw_worker_size(const fw_job *job);
 /* Lays a worker out in zeroed memory of that size. */
 fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number);
 
-/* Where a worker finds one matrix's rows. Addresses are numbers, so that loops over them vectorise.
- */
+/* Where a worker finds one matrix's rows. Addresses are numbers, so that loops vectorise. */
 typedef struct {
-    uintptr_t shared, own;
-    uint32_t shared_step, own_step, hot_first, hot_count;
+    uintptr_t shared, to_own;
+    uint32_t stride, hot_first, hot_count;
 } fw_addresses;
 
 FW_INLINE fw_addresses fw_addresses_of(const fw_worker *worker, int which) {
     const fw_matrix *matrix = &worker->job.matrices[which];
-    return (fw_addresses){(uintptr_t)matrix->rows,      (uintptr_t)worker->hot[which],
-                          (uint32_t)worker->job.stride, (uint32_t)worker->stride,
-                          (uint32_t)matrix->hot_first,  (uint32_t)matrix->hot_count};
+    const uint32_t stride = (uint32_t)worker->job.stride, first = (uint32_t)matrix->hot_first;
+    const uintptr_t shared = (uintptr_t)matrix->rows;
+    return (fw_addresses){shared,
+                          (uintptr_t)worker->hot[which] - (shared + (uintptr_t)stride * first),
+                          stride, first, (uint32_t)matrix->hot_count};
 }
 
 /* The row that the worker trains: its own copy if the row is hot. */
 FW_INLINE char *fw_row(fw_addresses at, uint32_t row) {
-    uint32_t hot_row = row - at.hot_first;
     /* Arithmetic, since a branch here is a coin toss. */
-    uintptr_t is_hot = (uintptr_t)0 - (hot_row < at.hot_count);
-    uintptr_t shared = at.shared + (uintptr_t)at.shared_step * row;
-    uintptr_t own = at.own + (uintptr_t)at.own_step * hot_row;
-    return (char *)((own & is_hot) | (shared & ~is_hot));
+    const uintptr_t is_hot = (uintptr_t)0 - (row - at.hot_first < at.hot_count);
+    return (char *)(at.shared + (uintptr_t)at.stride * row + (at.to_own & is_hot));
 }
 
 #endif
