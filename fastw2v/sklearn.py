@@ -20,9 +20,11 @@ from fastw2v._util.options import (
     spell_out_options,
     table_of,
 )
+from fastw2v._util.words import are_integers
 from fastw2v.analysis.selection import listed
 from fastw2v.corpus import checks
 from fastw2v.corpus.corpus import Corpus
+from fastw2v.corpus.items import mixed_kinds
 from fastw2v.corpus.sources import Items
 from fastw2v.formats.accepting import VectorsLike, as_vectors
 from fastw2v.text.options import CuttingOptions
@@ -141,6 +143,8 @@ class Word2VecVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
 
     def _rows(self, corpus: Corpus) -> np.ndarray:
         """The row of each of the corpus's words, or -1."""
+        if corpus.words and are_integers(corpus.words) != are_integers(self.vectors_.words):
+            raise mixed_kinds("With the vectors' words, X")
         return np.fromiter(map(self.vectors_.index.get, corpus.words, repeat(-1)), np.int64)
 
     def _learn_weights(self, corpus: Corpus) -> None:

@@ -37,5 +37,6 @@ def check_trainable(text: Encoded, name: str, pieces: int) -> None:
         raise ValueError(
             f"{name} has only one word in every text, so no word has a neighbour and nothing can "
             "be learnt. If it is one flat list of words, pass [words]; in a file, put each "
-            f"sentence on one line.{' ' + choosing.segmenter_advice(runs) if runs else ''}"
+            "sentence on one line; in a table of events, group the rows into lists."
+            f"{' ' + choosing.segmenter_advice(runs) if runs else ''}"
         )

@@ -65,7 +65,7 @@ def resolve(source: Any, column: Column | None, column_is_optional: bool) -> lis
     if isinstance(source, io.BufferedIOBase | io.RawIOBase):
         return [File(source, _stream_name(source))]  # type: ignore[arg-type]
     if (arrays := arrow.arrays_of(source, column, column_is_optional)) is not None:
-        return Items(columns.restore_lists(arrow.cells(arrays, "The table"), "The table"))
+        return Items(columns.restore_lists(arrow.cells(arrays, arrow.NAME), arrow.NAME))
     if integer_lists.is_integer_matrix(source) and (column is None or column_is_optional):
         return Items(integer_lists.rows_of(source))
     if not isinstance(source, Iterable) or isinstance(source, bytes | bytearray | Mapping):

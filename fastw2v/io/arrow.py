@@ -12,6 +12,8 @@ from fastw2v.io.columns import Column
 from fastw2v.io.decoding import TextFile
 from fastw2v.io.integer_lists import IntegerLists
 
+NAME = "The source"
+
 Part = tuple[int, int]
 """A part's number, and the number of parts."""
 
@@ -81,18 +83,18 @@ def arrays_of(source: Any, column: Column | None, is_optional: bool) -> Iterable
         return _lone_column(source, None if is_optional else column)
     pa = require("pyarrow", "tables")
     if "polars" in libraries:
-        chosen = choose(source.collect_schema().names(), column, "The table", is_optional)
+        chosen = choose(source.collect_schema().names(), column, NAME, is_optional)
         query = source.lazy().select(chosen)
         frames = (
             query.collect_batches() if hasattr(source, "collect_batches") else [query.collect()]
         )
-        return (frame.get_column(chosen).to_arrow() for frame in frames)
+        return (array for frame in frames for array in _converted(frame.get_column(chosen)))
     if hasattr(source, "scanner"):  # A pyarrow dataset, which can skip the other columns.
-        chosen = choose(source.schema.names, column, "The table", is_optional)
+        chosen = choose(source.schema.names, column, NAME, is_optional)
         batches = source.to_batches(columns=[chosen], batch_size=_BATCH_ROWS)
     else:
         batches = pa.RecordBatchReader.from_stream(source)
-        chosen = choose(batches.schema.names, column, "The table", is_optional)
+        chosen = choose(batches.schema.names, column, NAME, is_optional)
     return (batch.column(chosen) for batch in batches)
 
 
@@ -103,7 +105,12 @@ def _lone_column(source: Any, column: Column | None) -> Iterable[Any] | None:
         require("pyarrow", "tables")
     except ImportError:
         return None  # It is then read as any other iterable is.
-    return [source.to_arrow() if hasattr(source, "to_arrow") else source]
+    return _converted(source) if hasattr(source, "to_arrow") else [source]
+
+
+def _converted(series: Any) -> Iterator[Any]:
+    """A slice at a time, as polars copies what it converts."""
+    return (series[at : at + _BATCH_ROWS].to_arrow() for at in range(0, len(series), _BATCH_ROWS))
 
 
 def _dataset_arrays(source: Any, column: Column | None, is_optional: bool) -> Iterable[Any] | None:

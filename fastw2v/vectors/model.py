@@ -12,7 +12,7 @@ from fastw2v.vectors.run_options import ContinueOptions, Epoch
 from fastw2v.vectors.scope import Floats, Limits, Ranking, Words
 from fastw2v.vectors.settings import SETTINGS, Settings, check_together, restore
 from fastw2v.vectors.stability import agreement
-from fastw2v.vectors.terms import Integer, is_one
+from fastw2v.vectors.terms import Integer
 from fastw2v.vectors.vectors import Vectors
 
 
@@ -175,7 +175,7 @@ class Model(TrainedVectors):
         list of (word, float)
             Words and probabilities, best first. Those of all other words add up to 1.
         """
-        words = [context] if is_one(context) else self._known(context, "predict")
+        words = [context] if isinstance(context, str | Integer) else self._known(context, "predict")
         vectors, rows = zip(*map(self._look_up, words), strict=True)
         asked = {row for row in rows if row >= 0}
         weights, counts = self._fitting_weights(), self._known_counts()

@@ -14,16 +14,19 @@ _FRACTION = float | np.floating
 _NUMBER = _FRACTION | Integer
 
 
-def is_one(value: Any) -> bool:
-    """Whether `value` is a single word, and not a list."""
-    return isinstance(value, str | bytes) or not isinstance(value, Iterable)
+def listed(words: Any) -> list[Any]:
+    """One word or many, as plain Python values."""
+    words = words.tolist() if hasattr(words, "tolist") else words
+    is_one = isinstance(words, str | bytes) or not isinstance(words, Iterable)
+    return [words] if is_one else list(words)
 
 
 def as_list(terms: Any, has_integers: bool) -> Any:
     """`terms`, in a list of its own if it is one word or one vector."""
-    if is_one(terms):
+    if isinstance(terms, str | Integer):
         return [terms]
-    terms = terms if isinstance(terms, np.ndarray) else list(terms)
+    if not isinstance(terms, np.ndarray) or not terms.ndim:
+        terms = listed(terms)
     is_vector = len(terms) and isinstance(terms[0], _NUMBER)
     if is_vector and has_integers:  # Whole numbers are then words.
         is_vector = any(isinstance(term, _FRACTION) for term in terms)

@@ -22,7 +22,7 @@ from fastw2v.vectors.embedding import embedding_matrix
 from fastw2v.vectors.scope import Floats, Limits, Ranking, Scope, Words
 from fastw2v.vectors.spelling import WordKeyError, explain_kind, near_spellings
 from fastw2v.vectors.subwords import ComposedRows, Subwords
-from fastw2v.vectors.terms import Integer, Terms, Word, as_list, is_one, weighted
+from fastw2v.vectors.terms import Integer, Terms, Word, as_list, listed, weighted
 
 if TYPE_CHECKING:
     import pandas
@@ -335,10 +335,10 @@ class Vectors:
         units = np.array([self._unit(word) for word in known])
         return known[int((units @ units.mean(axis=0)).argmin())]
 
-    def _known(self, words: Iterable[Any], asker: str) -> list[Any]:
+    def _known(self, words: Any, asker: str) -> list[Any]:
         """Those of `words` that have a vector. The others get a warning, and none is an error."""
         known, unknown = [], []
-        for word in words:
+        for word in listed(words):
             try:
                 self._look_up(word)
                 known.append(word)
@@ -346,7 +346,7 @@ class Vectors:
                 unknown.append(word)
         reasons = " ".join(map(self.why_missing, unknown[:5]))
         if not known:
-            raise ValueError(f"{asker} needs words that have vectors. {reasons}")
+            raise ValueError(f"{asker} needs words that have vectors. {reasons}".strip())
         if reasons:
             warnings.warn(f"Some words were left out. {reasons}", stacklevel=3)
         return known
@@ -438,8 +438,7 @@ class Vectors:
 
     def _rows_of(self, words: Any) -> NDArray[np.intp]:
         """The rows of those that are in the vocabulary."""
-        words = words.tolist() if hasattr(words, "tolist") else words
-        words = [words] if is_one(words) else list(words)
+        words = listed(words)
         rows = np.fromiter(map(self.index.get, words, repeat(-1)), np.intp, len(words))
         for at in np.flatnonzero(rows < 0).tolist():
             if isinstance(words[at], str) and are_integers(self._words):

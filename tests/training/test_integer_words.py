@@ -88,5 +88,8 @@ def test_the_vectorizer_averages_baskets(model):
     from fastw2v.sklearn import Word2VecVectorizer
 
     plain = fastw2v.Vectors(model.words, model.vectors)
-    means = Word2VecVectorizer(plain, normalize=False).fit_transform([[1, 2], [3, 99]])
+    vectorizer = Word2VecVectorizer(plain, normalize=False)
+    means = vectorizer.fit_transform([[1, 2], [3, 99]])
+    with pytest.raises(TypeError, match="X mixes integer tokens with strings"):
+        vectorizer.transform(["1 2"])
     np.testing.assert_allclose(means, [model[[1, 2]].mean(axis=0), model[3]], atol=1e-6)
