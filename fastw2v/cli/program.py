@@ -1,5 +1,7 @@
 """Running a command: a mistake or a warning becomes one line, and a signal a clean exit."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -28,6 +30,7 @@ class Program(click.Group):
 
     def main(self, *args: Any, **options: Any) -> Any:
         _prepare_output()
+        _collect_less_garbage()
         # Expanded on Windows, a word such as * would turn into the folder's files.
         return super().main(*args, **{**options, "windows_expand_args": False})
 
@@ -86,6 +89,12 @@ def _describe(error: Exception) -> str:
     if isinstance(error, MemoryError) and not str(error):
         return "Out of memory. Use fewer words or dimensions."
     return str(error.args[0] if isinstance(error, KeyError) and error.args else error)
+
+
+def _collect_less_garbage() -> None:
+    """Searching the imported libraries for cycles, at the start and at exit, costs 10 ms."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _prepare_output() -> None:
