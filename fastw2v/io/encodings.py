@@ -11,6 +11,9 @@ SAY_ENCODING = "name its encoding, as in encoding='gb18030', 'cp1252' or 'utf-16
 # alphabet, mostly at under 0.01 but at up to 0.03, where real words of that alphabet get 0.1.
 _LEAST_CONFIDENCE = 0.01
 _LEAST_FOR_AN_ALPHABET = 0.05
+# A few Chinese names can pass for Korean or Russian, so another guess needs a clear lead over GBK.
+_FEW_BYTES = 200
+_CLEAR_LEAD = 3
 # Enough to tell, and short enough that stray bytes further on do not mislead chardet.
 _SAMPLE_BYTES = 1 << 13
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -55,15 +58,21 @@ def detect_encoding(data: bytes, name: str) -> str:
     import chardet
 
     sample = _telling_part(data)
-    guess = chardet.detect(sample, compat_names=False, prefer_superset=True, no_match_encoding=None)
+    guess, *others = chardet.detect_all(
+        sample, True, compat_names=False, prefer_superset=True, no_match_encoding=None
+    )
     if (encoding := guess["encoding"]) is None:
         raise ValueError(f"{name} is not text. Leave the file out, or {SAY_ENCODING}.")
     text = sample.decode(encoding, "replace")
     is_alphabet = len(text) == len(sample) > 2 * len(text.encode("ascii", "ignore"))
-    if guess["confidence"] < (_LEAST_FOR_AN_ALPHABET if is_alphabet else _LEAST_CONFIDENCE):
+    least = _LEAST_FOR_AN_ALPHABET if is_alphabet else _LEAST_CONFIDENCE
+    if len(sample) < _FEW_BYTES:
+        chinese = (other["confidence"] for other in others if other["encoding"] == "gb18030")
+        least = max(least, _CLEAR_LEAD * next(chinese, 0))
+    if guess["confidence"] < least:
         raise ValueError(
-            f"The encoding of {name} cannot be told, perhaps because some bytes are damaged. "
-            f"Please {SAY_ENCODING}."
+            f"The encoding of {name} cannot be told, as it has too few telling words or some "
+            f"damaged bytes. Please {SAY_ENCODING}."
         )
     # Where the sample fits both, the rest is likelier to be in the commoner one.
     return "cp1252" if text == sample.decode("cp1252", "replace") else encoding
@@ -81,18 +90,17 @@ def _is_utf8(data: bytes) -> bool:
     if data.isascii() or b"\0" in data:
         return is_plain(data)
     # The last byte of a few words is a letter; that of a book is half a character.
-    text, used = codecs.utf_8_decode(data, "ignore", len(data) < 200)
+    text, used = codecs.utf_8_decode(data, "ignore", len(data) < _FEW_BYTES)
     unread = used - len(text.encode())
     if 0 < unread <= min(16, len(data) / 100) and _NO_LETTERS.sub(b"", data).isascii():
         return True
     accented = len(text) - len(text.encode("ascii", "ignore"))
-    return unread <= accented or data.startswith(codecs.BOM_UTF8)
+    margin = 2 if len(data) < _FEW_BYTES else 1  # In a few words, GBK spells some UTF-8 by chance.
+    return margin * unread <= accented or data.startswith(codecs.BOM_UTF8)
 
 
 def _telling_part(data: bytes) -> bytes:
-    """The first lines that are not plain ASCII."""
-    telling = re.search(rb"[\x80-\xff]", data)
-    if telling and b"\0" not in data and not data.startswith(_WIDE_MARKS):
-        lines = data[max(0, telling.start() - 200) :].splitlines(keepends=True)
-        data = b"".join(line for line in lines if not line.isascii())
+    """The start, with long stretches of ASCII shortened: among them, Korean passes for Latin."""
+    if not data.isascii() and b"\0" not in data and not data.startswith(_WIDE_MARKS):
+        data = re.sub(rb"[\0-\x7f]{80,}", lambda run: run[0][:40] + run[0][-40:], data)
     return data[:_SAMPLE_BYTES]

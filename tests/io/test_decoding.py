@@ -101,3 +101,17 @@ def test_a_file_rewritten_while_it_is_read(tmp_path, monkeypatch, keeps_time):
 
     with pytest.raises(OSError, match=re.escape("a.txt changed while it was being read")):
         Corpus(path, tokenizer=rewrite)
+
+
+def test_korean_among_long_lines_of_markup():
+    line = '<a href="' + "http://example.org/page/" * 40 + '"> 오늘 학교에 갔다 </a>\n'
+    assert read((line * 20).encode("euc-kr")) == sentences(line * 20)
+
+
+@pytest.mark.parametrize("text", ["诸葛亮 孔明\n", "孙权 周瑜\n", "张辽 文远\n", "马超 孟起\n"])
+def test_a_few_chinese_words_are_never_misread(text):
+    try:
+        words = read(text.encode("gbk"))
+    except ValueError:
+        words = read(text.encode("gbk"), encoding="gbk")
+    assert words == sentences(text)
