@@ -99,6 +99,16 @@ def check_output(output: str, *inputs: object) -> None:
         Inputs.of(*inputs).check_output(output)
 
 
+def check_outside(output: str, corpus: Iterable[str]) -> None:
+    """Refuse to write text into a folder of the corpus, which would then hold that text twice."""
+    for folder in filter(os.path.isdir, corpus):
+        if Path(output).resolve().is_relative_to(Path(folder).resolve()):
+            raise ValueError(
+                f"The output {output} would become part of the text in {folder}. "
+                "Write it to another folder."
+            )
+
+
 def check_vector_output(
     output: str, *inputs: object, as_json: bool = False, as_fasttext: bool = False
 ) -> None:

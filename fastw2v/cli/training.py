@@ -157,6 +157,9 @@ def tokenize(
     except FileNotFoundError as error:
         raise FileNotFoundError(f"{error} To cut a text itself, use --text.") from error
     files.check_output(output := output or "-", *inputs, *others)
+    is_saved_corpus = output.lower().endswith(".fw2v")
+    if output != "-" and not is_saved_corpus:
+        files.check_outside(output, corpus)
     pipeline = Pipeline() if model is None else getattr(fastw2v.load(model), "pipeline", None)
     if pipeline is None:
         raise ValueError(f"{model} holds no text options; only a model saved as .fw2v does.")
@@ -166,7 +169,7 @@ def tokenize(
     if output == "-":
         # A pipe or a file gets the words exactly.
         print_lines(map(one_line, lines) if sys.stdout.isatty() and not as_json else lines)
-    elif output.lower().endswith(".fw2v"):
+    elif is_saved_corpus:
         cut.save(output)
     else:
         with atomic_open(output, "w", encoding="utf-8", newline="\n") as file:

@@ -8,6 +8,7 @@ from typing import Any, Self, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v._util.frozen import FrozenList
 from fastw2v._util.options import spell_out_options
 from fastw2v._util.threads import resolve_threads
 from fastw2v.corpus import checks, reading, sources
@@ -104,8 +105,9 @@ class Corpus:
             checks.check_trainable(self._text(), "The corpus", 0)
 
     def _adopt(self, text: Encoded, pipeline: Pipeline) -> None:
-        self.words, self.counts, self._first_seen, self.ids, self.offsets = text
-        self.pipeline = pipeline
+        words, self.counts, self._first_seen, self.ids, self.offsets = text
+        self.words, self.pipeline = FrozenList(words), pipeline
+        self.counts.flags.writeable = False
 
     def _text(self) -> Encoded:
         return Encoded(self.words, self.counts, self._first_seen, self.ids, self.offsets)

@@ -7,7 +7,7 @@ from copy import copy
 from itertools import pairwise
 from typing import Any
 
-from fastw2v.corpus import sources
+from fastw2v.corpus import reading
 from fastw2v.corpus.sources import File, Files, Items
 from fastw2v.io import arrow, streams, tables
 from fastw2v.io.decoding import TextFile
@@ -24,7 +24,7 @@ def shares(source: Any, n: int, pipeline: Pipeline | None = None) -> list[Files 
     Some may be empty. Compressed or UTF-16 files, and tables other than Arrow's, are not cut.
     """
     pipeline = pipeline or Pipeline()
-    found = sources.resolve(source, pipeline.column, "column" in pipeline.inherited)
+    found = reading.find(source, pipeline)
     if isinstance(found, Items):
         items = [piece for item in found.items for piece in _lasting(item, n)]
         cuts = [len(items) * share // n for share in range(n + 1)]

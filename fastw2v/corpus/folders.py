@@ -10,10 +10,13 @@ from fastw2v.io import streams
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 _DECIMALS = rb"(?:[ \t]-?\d+(?:\.\d+(?:e[-+]\d+)?|e-\d+))"
-_VECTORS = re.compile(
+_RESULTS = re.compile(
     rb"\d+ \d+\n\S+ (?s:.){0,400}?[\0-\x08\x0e-\x19]"  # word2vec's header, then binary numbers.
     rb"|\d+ \d+\r?\n[^\t\n ]+%b+ ?\r?\n"  # The same, then a word and its numbers.
-    rb"|[^\t\n ]+%b{8}" % (_DECIMALS, _DECIMALS)  # A word and its numbers alone.
+    rb"|[^\t\n ]+%b{8}"  # A word and its numbers alone.
+    rb"|\xba\x16\x4f\x2f"  # A fastText model.
+    rb'|<!doctype html>\s+<html><head><meta name="generator" content="fastw2v">'
+    % (_DECIMALS, _DECIMALS)
 )
 _HEAD_BYTES = 1 << 16
 
@@ -51,7 +54,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def _is_result(path: str) -> bool:
-    """Vectors, a model, a checkpoint or a saved corpus, which earlier runs may have left there."""
+    """Vectors, a model, a saved corpus or a plot's page, as earlier runs may have left there."""
     if not os.path.isfile(path):
         return False
     with suppress(ValueError), streams.open_file(path, path) as content:  # Reading reports damage.
@@ -61,7 +64,7 @@ def _is_result(path: str) -> bool:
 
             if container.starts_container(content.peek(container.HEAD_BYTES)):
                 return True
-        return _VECTORS.match(head) is not None
+        return _RESULTS.match(head) is not None
     return False
 
 

@@ -31,7 +31,11 @@ _Parts = Iterable[Prose | Items]
 
 
 def find(source: Any, pipeline: Pipeline) -> list[File] | Items:
-    return sources.resolve(source, pipeline.column, "column" in pipeline.inherited)
+    """What `source` stands for. A word list that lies among the texts is not one of them."""
+    found = sources.resolve(source, pipeline.column, "column" in pipeline.inherited)
+    if isinstance(found, Items) or not pipeline._inputs.files:
+        return found
+    return [file for file in found if not pipeline._inputs.includes(file.content)] or found
 
 
 def settled(source: Any, pipeline: Pipeline) -> Pipeline:

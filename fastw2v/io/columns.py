@@ -19,7 +19,7 @@ _HEAD_LISTS = 10
 _SHOWN_COLUMNS = 40
 _TOKEN = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|(?<!\w)-?\d++""")
 # As Python, JSON or NumPy print a list, or as Python prints a tuple.
-_ITEMS = rf"\s*+(?:(?:{_TOKEN.pattern}|np\.\w+\((?:{_TOKEN.pattern})\))[,\s]*+)*+"
+_ITEMS = rf"\s*+(?:u?(?:{_TOKEN.pattern}|np\.\w+\((?:{_TOKEN.pattern})\))[,\s]*+)*+"
 _LIST = re.compile(rf"\s*(?:\[{_ITEMS}\]|\((?=.*,|\)){_ITEMS}\))\s*")
 
 
@@ -49,17 +49,22 @@ def locate(head: Sequence[Row], column: Column | None, table: str) -> tuple[int,
     if isinstance(column, str):
         title = None  # A lone cell of that name is the header only if no wider row has it.
         for number, row in enumerate(head):
-            above = head[number - 1] if number else []
-            is_value = width(above) >= max(2, width(row)) and not above[0].strip().endswith(
-                (":", "：")
-            )
-            if not is_value and (position := match_column(row, column, table)) is not None:
+            if number and _is_header_of(head[number - 1], row, is_first=number == 1):
+                continue
+            if (position := match_column(row, column, table)) is not None:
                 if width(row) > 1:
                     return number + 1, position
                 title = title or (number + 1, position)
         if title or not re.fullmatch(r"\d{1,5}", column):
             return title
     return (0, int(column)) if int(column) < max(map(len, head), default=0) else None
+
+
+def _is_header_of(above: Row, row: Row, is_first: bool) -> bool:
+    """Whether `row` holds values, as it does below anything but a title or a note like "Date:"."""
+    # The top of a two-row header has gaps. Further down, a gap is an empty value.
+    size = sum(bool(cell.strip()) for cell in above) if is_first else width(above)
+    return size >= max(2, width(row)) and not above[0].strip().endswith((":", "："))
 
 
 def likely_header(rows: Sequence[Row]) -> Row:

@@ -18,6 +18,8 @@ SEPARATORS = ",\t;|"
 _SUFFIX = re.compile(r"\.[ct]sv(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 _LABEL = re.compile(r"(?!\d)[\w/#%()（）:.-]{1,40}( [\w/#%()（）-]{1,20}){0,2}(?<!\.)")
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*")
+# How a word processor starts the paragraphs of a list, before a tab.
+_LIST_MARK = re.compile(r"\(?\w{1,3}[.)、]|[-–•*]|")
 _HEAD_CHARACTERS = 1 << 15
 
 
@@ -116,6 +118,8 @@ def _is_table(start: str, separator: str) -> bool:
     cells = [[cell.strip() for cell in column] for column in zip(*body, strict=True)]
     lengths = [len("".join(column).encode()) / len(body) for column in cells]
     has_ids = separator == "\t" and any(0 < 3 * n <= max(lengths) >= 12 for n in lengths)
+    if len(cells) == 2 and all(map(_LIST_MARK.fullmatch, cells[0])):
+        return False
     has_numbers = any(
         any(column) and all(map(_NUMBER.fullmatch, filter(None, column))) for column in cells
     )
@@ -146,12 +150,13 @@ def read_column(file: TextFile, column: Column | None) -> Iterator[str]:
     heads = {mark: _first_rows(file.start, mark) for mark in SEPARATORS}
     places = {mark: columns.locate(head, column, file.name) for mark, head in heads.items()}
 
-    def fit(mark: str) -> tuple[int, int]:
+    def fit(mark: str) -> tuple[int, int, bool]:
         """A header that the separator splits counts most. For one column, that leaves the comma."""
         place = places[mark]
         if place and place[0]:
-            return columns.width(heads[mark][place[0] - 1]), 0
-        return 0, len(_regular(heads[mark]))
+            return columns.width(heads[mark][place[0] - 1]), 0, False
+        regular = len(_regular(heads[mark]))
+        return 0, regular, regular > 0 and mark == "\t"  # Texts hold commas, but seldom tabs.
 
     separator = max(SEPARATORS, key=fit)
     head, place = heads[separator], places[separator]

@@ -35,6 +35,8 @@ class Inputs:
                 paths = tuple(k for k in set(map(type, source)) if issubclass(k, os.PathLike))
                 if paths:
                     files |= cls.of(*(item for item in source if isinstance(item, paths))).files
+            elif type(source).__name__ in ("LineSentence", "Text8Corpus"):  # gensim's readers.
+                files |= _identify(getattr(source, "source", None) or source.fname)
             else:
                 files |= _identify(source)
         return cls(files)
@@ -46,6 +48,9 @@ class Inputs:
 
     def __or__(self, other: "Inputs") -> "Inputs":
         return Inputs(self.files | other.files, self.home | other.home)
+
+    def includes(self, source: Any) -> bool:
+        return any(found in self.files.values() for found in _identify(source).values())
 
     def check_output(self, path: StrPath, *, may_replace_home: bool = False) -> None:
         """Refuse a path that cannot be written, or that leads to one of these files."""

@@ -24,15 +24,15 @@ _PROSE_SHARE = 0.04
 
 def choose_tokenizer(sample: str, name: str) -> str:
     """The name "jieba" for raw Chinese, "words" for other prose, and "whitespace" for tokens."""
+    is_wiki_extract = sample.startswith('<doc id="')
     sample = strip_markup(sample)
     pieces = sample.split()
     if clauses := unsegmented(pieces) or _unspaced_lines(sample):
         if not _is_chinese(clauses):
             raise needs_segmenter(clauses, name)
         return "jieba"
-    return (
-        "words" if _is_prose(Counter(pieces), has_capitals=not sample.islower()) else "whitespace"
-    )
+    is_prose = is_wiki_extract or _is_prose(Counter(pieces), has_capitals=not sample.islower())
+    return "words" if is_prose else "whitespace"
 
 
 def _is_prose(counts: Counter[str], has_capitals: bool) -> bool:

@@ -14,6 +14,7 @@ _NAMES = (
 _ATTRIBUTE = r"""\s++[\w:-]++=(?:"[^"<>\n]*+"|'[^'<>\n]*+'|[^\s<>]++)"""
 _TAG = re.compile(
     r'<(?:doc id="[^<\n]*">'  # WikiExtractor leaves the quotes in a title as they are.
+    r"|(script|style)\b[^<>]*+>(?:[^<]|<(?!/?\1))*+</\1>"  # These hold code, not text.
     rf"|(?:{_NAMES})\s*+/?>|/[a-z][\w:-]*+>|[a-z][\w:-]*+(?:{_ATTRIBUTE})++\s*+/?>"
     r"|!--[^<>]*-->|!doctype[^<>]*+>)",
     re.IGNORECASE,

@@ -7,6 +7,7 @@ from typing import Any
 
 from fastw2v._util.options import is_whole
 from fastw2v.io.delimited import split_rows
+from fastw2v.text.characters import HAN, KANA, SOUTHEAST_ASIAN
 from fastw2v.text.wordlists import Headings, read_entries
 
 _HEADINGS = Headings(
@@ -15,16 +16,15 @@ _HEADINGS = Headings(
     r"(alias(es)?|(nick|other|alt\w*)[ _]?names?|aka|variants?|synonyms?"
     r"|[别別][名称稱]|[昵暱][称稱]|[绰綽]?[号號]|字)[ _]?\d*",
 )
-# Thai, Lao, Burmese, Khmer, kana and Chinese characters: scripts that write no spaces.
-_UNSPACED = (
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
-)
-_GAP = re.compile(rf"(?<={_UNSPACED})[\s,;，；、]+|[\s,;，；、](?={_UNSPACED})")
+# These patterns are compiled on first use, as each takes milliseconds.
+_UNSPACED = f"[{HAN}{KANA}{SOUTHEAST_ASIAN}]"
+_GAP = rf"(?<={_UNSPACED})[\s,;:，；：、]+|[\s,;，；：、](?={_UNSPACED})"
 # The end of a line of a jieba dictionary. Without Chinese before it, only a noun's tag shows it.
-_JIEBA_END = re.compile(
+_JIEBA_END = (
     rf"((?<={_UNSPACED})[\s,;]+(\d+[\s,;]+[A-Za-z]{{1,5}}|n[a-z]{{0,3}}|[a-z])"
     r"|(?<=\S)[\s,;]+\d+[\s,;]+(n[a-z]{0,3}|eng))[\s,;]*$"
 )
+_LIST_MARK = re.compile(r"^\s*([-*•]\s|\d{1,4}([.)]\s|、))")
 _FREQUENCY = re.compile(r"0|[1-9]\d*(\.\d+)?")
 
 
@@ -61,13 +61,13 @@ def read_names(source: Any, encoding: str | None = None) -> dict[str, list[str]]
 
 def _split(line: str, file: str) -> list[str]:
     """A line's cells: between tabs if it has any, else between commas, semicolons or bars."""
-    line = _JIEBA_END.sub("", line)
+    line = re.sub(_JIEBA_END, "", _LIST_MARK.sub("", line))
     separator = "\t" if "\t" in line else ","
     if separator == ",":  # The marks inside a quoted name stay.
         line = re.sub(r'("[^"]*")|[;|，；、]', lambda found: found[1] or ",", line)
     is_quoted = '"' in line and line.count('"') % 2 == 0
     cells = next(split_rows([line], separator, file))[1] if is_quoted else line.split(separator)
-    names = [name.strip() for cell in cells for name in _GAP.split(cell) if name.strip()]
+    names = [name.strip() for cell in cells for name in re.split(_GAP, cell) if name.strip()]
     return names[:1] + [alias for alias in names[1:] if not _FREQUENCY.fullmatch(alias)]
 
 

@@ -84,8 +84,9 @@ def _main_column(labels: list[str], headings: Headings, separator: str) -> int |
 
 
 def _printed_entries(text: str, headings: Headings) -> list[str] | None:
-    """The entries of a file that is one JSON value, or one list as Python prints it."""
-    if (words := columns.parse_list(re.sub(r"^\w+ *= *", "", text))) is not None:
+    """The entries of a file that is one JSON value, or a list or set as Python prints it."""
+    listed = re.sub(r"(?s)^\{(.*)\}$", r"[\1]", re.sub(r"^\w+ *= *", "", text).strip())
+    if (words := columns.parse_list(listed)) is not None:
         return [word + "\t" for word in words]
     data = None
     with suppress(ValueError, RecursionError):

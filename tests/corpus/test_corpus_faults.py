@@ -35,7 +35,9 @@ def _nothing_is_left(tmp_path_factory, monkeypatch):
     threads, children = set(threading.enumerate()), set(psutil.Process().children())
     yield
     assert set(threading.enumerate()) <= threads
-    assert set(psutil.Process().children()) <= children
+    # Python's and joblib's trackers of semaphores last as long as the process.
+    for child in set(psutil.Process().children()) - children:
+        assert "resource_tracker" in " ".join(child.cmdline())
     assert os.name != "posix" or not list(scratch.iterdir())
 
 
@@ -91,7 +93,7 @@ def test_a_jieba_process_that_dies_is_reported():
 
 def test_a_file_cut_short_while_it_is_read(tmp_path):
     path = tmp_path / "a.txt"
-    path.write_bytes(b"red fox\n" * 10_000)
+    path.write_bytes(b"red fox\n" * 50_000)
 
     def cut_file(text):
         os.truncate(path, 40_000)

@@ -190,3 +190,23 @@ def test_one_cell_in_brackets_makes_no_column_of_lists(save):
 def test_a_cell_that_starts_like_a_formula(save):
     path = save("a.xlsx", as_workbook([["text"], ["fine"], ["=) loved it"], ["dull"]]))
     assert list(Corpus(path, column="text")) == [["fine"], ["=)", "loved", "it"], ["dull"]]
+
+
+def test_a_numbered_list_is_prose(save):
+    text = "".join(f"{number})\tHave you ever been to the sea?\n" for number in range(9))
+    assert list(Corpus(save("a.txt", text))) == [line.split() for line in text.splitlines()]
+
+
+def test_tabs_win_over_a_comma_in_every_text(save):
+    path = save("a.tsv", "1\tgood, cheap\n2\tslow, cold\n3\tfine, warm\n")
+    assert next(iter(Corpus(path, column=1))) == ["good,", "cheap"]
+
+
+def test_a_header_of_two_rows(save):
+    path = save("a.csv", "Details,,Values\nid,review,stars\n1,good soup,5\n")
+    assert list(Corpus(path, column="review")) == [["good", "soup"]]
+
+
+def test_lists_as_python_2_printed_them(save):
+    path = save("a.csv", "cast\n\"[u'Tom Lee', u'Ren\\xe9e']\"\n")
+    assert list(Corpus(path, column="cast")) == [["Tom Lee", "Renée"]]

@@ -130,3 +130,8 @@ def test_a_model_keeps_its_tokenizer(tmp_path, first, word):
 )
 def test_a_word_as_it_is_typed(options, typed, token):
     assert Pipeline.from_options(**options).token_for(typed) == token
+
+
+def test_a_wikipedia_extract_is_prose_however_short():
+    text = '<doc id="7" url="?curid=7" title="otters">\notters swim\n</doc>'
+    assert fastw2v.tokenize(text) == ["otters", "swim"]

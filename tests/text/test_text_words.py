@@ -55,6 +55,7 @@ def test_an_unknown_language_is_refused():
             "otters swim",
         ),
         ("<P><a href=x.html class='b c'>caf&eacute;</a>&nbsp;caf&#233; &amp;quot;", "café café"),
+        ("<style>p {top: 0}</style>a <script>if (b<c) d()</script>e", "a e"),
         ("a &lt;br&gt; b <!-- c -->", "a b"),
         ("a < b and c > d, e<b or f>g, <alice> h", "a b and c d e b or f g alice h"),
     ],

@@ -44,6 +44,7 @@ def test_lists_as_people_save_them(saved, encoding):
             "刘备 100 nr\n关羽 nr\n张飞\t7\nTom Lee 3 nr\n",
             {"刘备": [], "关羽": [], "张飞": [], "Tom Lee": []},
         ),
+        ("- Ron\n2. Tom Lee\n3、刘备：玄德\n", {"Ron": [], "Tom Lee": [], "刘备": ["玄德"]}),
         ("Name\nHarry\n", {"Harry": []}),
         ("姓名 别名\n刘备 玄德\n", {"刘备": ["玄德"]}),
         ("My cast\n\nname,aliases\nHarry,H P;Potter,Boy\n", {"Harry": ["H P", "Potter", "Boy"]}),
@@ -109,3 +110,7 @@ def test_lists_follow_the_encoding_unless_they_are_utf8(saved, encoding):
 def test_a_dictionary_with_a_comment_and_a_header(saved):
     text = "# my own words\nword,freq,tag\n云南,3,ns\nC#,5,nz\n"
     assert read_user_dict(saved(text)) == (("云南", 3), ("C#", 5))
+
+
+def test_a_stop_list_printed_as_a_set(saved):
+    assert read_stopwords(saved("{'the', 'of'}\n")) == {"the", "of"}

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import fastw2v
+from fastw2v.cli import main
 
 TEXT = "red fox runs\nblue fox sits\n" * 20
 SMALL = {"vector_size": 3, "threads": 1}
@@ -60,3 +62,35 @@ def test_a_checkpoint_beside_the_text_is_no_part_of_it(train, text, name):
     first = train(text.parent, **options)
     again = train(text.parent, **options, on_epoch=lambda *_: pytest.fail("It began again."))
     np.testing.assert_array_equal(again.vectors, first.vectors)
+
+
+def test_other_results_and_lists_beside_the_text_are_no_part_of_it(text):
+    pytest.importorskip("plotly")
+    folder = text.parent
+    model = fastw2v.train(folder, subwords=True, bucket=10, **SMALL)
+    model.save_fasttext(folder / "model.bin")
+    fastw2v.plot(model, ["red", "blue", "fox"], folder / "map.html")
+    (names := folder / "names.txt").write_text("Harry Potter\n")
+    assert list(fastw2v.Corpus(folder, names=names)) == list(fastw2v.Corpus(text))
+
+
+def test_tokens_are_not_written_among_the_texts(text):
+    output = text.parent / "tokens.txt"
+    result = CliRunner().invoke(main, ["tokenize", str(text.parent), "-o", str(output)])
+    assert "would become part of the text" in result.stderr
+    assert not output.exists()
+
+
+def test_the_file_of_gensims_reader_is_kept(text):
+    readers = pytest.importorskip("gensim.models.word2vec")
+    for reader in (readers.LineSentence, readers.Text8Corpus):
+        with pytest.raises(ValueError, match="also an input"):
+            fastw2v.train(reader(str(text)), **SMALL).save(text)
+
+
+def test_a_corpus_cannot_be_relabelled_in_place(text):
+    corpus = fastw2v.Corpus(text)
+    with pytest.raises(TypeError, match="in place"):
+        corpus.words.reverse()
+    with pytest.raises(ValueError, match="read-only"):
+        corpus.counts.sort()

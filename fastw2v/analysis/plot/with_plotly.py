@@ -146,7 +146,8 @@ def _save(figure: go.Figure, path: StrPath, title: str, script: str | None = Non
     )
     with atomic_open(path, "w", encoding="utf-8") as file:
         file.write(
-            f'<!doctype html>\n<html><head><meta charset="utf-8"><title>{html.escape(title)}'
+            '<!doctype html>\n<html><head><meta name="generator" content="fastw2v">'
+            f'<meta charset="utf-8"><title>{html.escape(title)}'
             f'</title></head><body style="margin: 0">{body}</body></html>\n'
         )
     return figure
