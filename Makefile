@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv. PYTHON chooses the interpreter (3.11 to 3.14).
+# Each target sets up what it needs in .venv. PYTHON chooses the interpreter (3.12 to 3.14).
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
@@ -22,16 +22,17 @@ lint: $(VENV)/dev-installed
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint fastw2v/_core.pyx fastw2v/_bindings/*.pxi
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 
-# The tests on the oldest version of each library that pyproject.toml allows.
+# The tests on the oldest Python and libraries that pyproject.toml allows. gensim has no build for
+# Python 3.14, so this is where its tests run.
 LOWEST = build/lowest
 lowest: $(CORE) $(VENV)/dev-installed
-	$(BIN)/uv venv -q --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv venv -q --clear --python 3.12 $(LOWEST)
 	$(BIN)/uv pip install -q --python $(LOWEST) --resolution lowest-direct \
 		-r pyproject.toml --extra all --extra test
 	$(LOWEST)/bin/python -m pytest -q
 
 # Every library must have a wheel wherever fastw2v claims to install. jieba is plain Python.
-PYTHONS = 3.11 3.12 3.13 3.14
+PYTHONS = 3.12 3.13 3.14
 PLATFORMS = x86_64-manylinux_2_28 aarch64-manylinux_2_28 x86_64-apple-darwin \
 	aarch64-apple-darwin x86_64-pc-windows-msvc
 resolve: $(VENV)/dev-installed

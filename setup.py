@@ -19,12 +19,12 @@ core = Extension(
     sources=["fastw2v/_core.pyx", *sorted(glob("csrc/*.c"))],
     depends=sorted(glob("csrc/*.h")),
     include_dirs=["csrc"],
-    define_macros=[("Py_LIMITED_API", "0x030B0000")],
+    define_macros=[("Py_LIMITED_API", "0x030C0000")],
     extra_compile_args=flags,
     py_limited_api=True,
 )
 
 setup(
     ext_modules=cythonize([core], build_dir="build/cython"),
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"bdist_wheel": {"py_limited_api": "cp312"}},
 )

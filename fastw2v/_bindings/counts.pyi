@@ -1,15 +1,15 @@
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v._bindings.engine import ChunkQueue
 
-_Starts: TypeAlias = NDArray[np.int64]
-_Indexes: TypeAlias = NDArray[np.int32]
-_Doubles: TypeAlias = NDArray[np.float64]
-_Floats: TypeAlias = NDArray[np.float32]
+type _Starts = NDArray[np.int64]
+type _Indexes = NDArray[np.int32]
+type _Doubles = NDArray[np.float64]
+type _Floats = NDArray[np.float32]
 
 def next_chunk(queue: ChunkQueue) -> int | None: ...
 

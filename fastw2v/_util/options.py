@@ -8,9 +8,7 @@ import inspect
 import math
 import numbers
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar, get_args
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, NamedTuple, get_args
 
 # gensim's and word2vec.c's spellings.
 _RENAMED = {
@@ -49,7 +47,7 @@ def table_of(declared: type) -> Table:
     return {name: hint.__metadata__[0] for name, hint in declared.__annotations__.items()}
 
 
-def spell_out_options(function: Function) -> Function:
+def spell_out_options[Function: Callable[..., Any]](function: Function) -> Function:
     """List each of ``**options: Unpack[...]`` in the signature, for `help` and for notebooks."""
     signature = inspect.signature(function)
     *named, options = signature.parameters.values()

@@ -4,12 +4,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
-from typing import TypeVar
 
 from fastw2v._util.threads import usable_cores
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 # One thread feeds the rest, and cannot feed more than this.
 _MAX_WORKERS = 32
@@ -33,7 +29,7 @@ class Threads:
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
 
-    def map(
+    def map[Job, Result](
         self,
         function: Callable[[Job], Result],
         jobs: Iterable[Job],
@@ -51,7 +47,7 @@ class Threads:
             yield running.popleft().result()
 
 
-def ordered_map(
+def ordered_map[Job, Result](
     function: Callable[[Job], Result],
     jobs: Iterable[Job],
     threads: int,
@@ -68,7 +64,9 @@ def ordered_map(
             yield from team.map(function, jobs)
 
 
-def map_all(function: Callable[[Job], Result], jobs: Iterable[Job], threads: int) -> list[Result]:
+def map_all[Job, Result](
+    function: Callable[[Job], Result], jobs: Iterable[Job], threads: int
+) -> list[Result]:
     """All the results of `ordered_map`."""
     with closing(ordered_map(function, jobs, threads)) as results:
         return list(results)

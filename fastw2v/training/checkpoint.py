@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from fastw2v.vectors.model import TrainedVectors
 from fastw2v.vectors.run_options import Epoch
 from fastw2v.vectors.settings import Settings
 from fastw2v.vectors.vectors import Vectors
-
-Trained = TypeVar("Trained", bound=TrainedVectors)
 
 _REMEDY = "It is untouched. Repeat the call that wrote it, or give checkpoint= another path."
 
@@ -33,7 +31,7 @@ class Checkpoint:
         if self._exists and not container.is_container(path):
             raise self._foreign()
 
-    def resume(
+    def resume[Trained: TrainedVectors](
         self,
         kind: type[Trained],
         corpus: Counted,

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from fastw2v.io.inputs import Inputs
 from fastw2v.training.checkpoint import Checkpoint
@@ -10,8 +10,6 @@ from fastw2v.training.pool import Pool
 from fastw2v.vectors.model import TrainedVectors
 from fastw2v.vectors.run_options import Epoch
 from fastw2v.vectors.settings import Settings
-
-Trained = TypeVar("Trained", bound=TrainedVectors)
 
 Purpose = Literal["checkpoint", "on_epoch", "result"]
 """A checkpoint needs all the weights. Only `on_epoch` keeps its model while training goes on."""
@@ -45,7 +43,7 @@ class Run(NamedTuple):
     """The files that the result must not be saved over."""
 
 
-def run_epochs(
+def run_epochs[Trained: TrainedVectors](
     train_epoch: Callable[[Pool, int, tuple[int, int]], Totals],
     snapshot: Callable[[Purpose], Trained],
     settings: Settings,

@@ -2,12 +2,10 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from fastw2v._core import ChunkQueue
 from fastw2v._util.parallel import Threads
-
-T = TypeVar("T")
 
 
 class Pool:
@@ -30,7 +28,7 @@ class Pool:
         if self._bar is not None:
             self._bar.close()
 
-    def run(self, queue: ChunkQueue, work: Callable[[int], T], workers: int) -> list[T]:
+    def run[T](self, queue: ChunkQueue, work: Callable[[int], T], workers: int) -> list[T]:
         """Call `work(0)` to `work(workers - 1)` at once. Together they empty `queue`."""
         try:
             return list(self._team.map(work, range(workers), lambda: self.show(queue.share_drawn)))

@@ -1,7 +1,7 @@
 """Matrices of weights, laid out for the kernels."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -10,7 +10,6 @@ from fastw2v._util.parallel import map_all
 from fastw2v.training.parts import Parts
 
 Matrix = NDArray[np.float32]
-T = TypeVar("T")
 
 _LINE_BYTES = 64
 _HUGE_PAGE_BYTES = 2 << 20
@@ -63,7 +62,7 @@ def aligned_zeros(rows: int, width: int, dtype: DTypeLike = np.float32) -> NDArr
     return memory[start : start + size].view(dtype).reshape(rows, columns)
 
 
-def map_blocks(work: Callable[[slice], T], shape: tuple[int, ...], threads: int) -> list[T]:
+def map_blocks[T](work: Callable[[slice], T], shape: tuple[int, ...], threads: int) -> list[T]:
     """`work` for each block of a matrix's rows. The blocks do not depend on `threads`."""
     rows, step = shape[0], max(1, _BLOCK // shape[1])
     return map_all(work, (slice(at, min(at + step, rows)) for at in range(0, rows, step)), threads)

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from fastw2v._util.options import check_value, whole
 from fastw2v._util.words import Token
 from fastw2v.vectors import search
-from fastw2v.vectors.terms import Integer, Word
+from fastw2v.vectors.terms import Integer
 
 Floats = NDArray[np.float32]
-Ranking = list[tuple[Word, float]]
+type Ranking[Word] = list[tuple[Word, float]]
 Words = str | Integer | Iterable[str | Integer] | None
 
 _TOPN = whole(0)

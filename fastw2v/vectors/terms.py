@@ -1,12 +1,11 @@
 """The forms that the positive and negative sides of a query may take."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
-Word = TypeVar("Word")
-Terms: TypeAlias = Iterable[np.ndarray | Word | tuple[np.ndarray | Word, float]] | Word | None
+type Terms[Word] = Iterable[np.ndarray | Word | tuple[np.ndarray | Word, float]] | Word | None
 """A word, a vector, or a list of them, each with a weight or without."""
 Integer = int | np.integer
 

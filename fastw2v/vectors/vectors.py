@@ -22,7 +22,7 @@ from fastw2v.vectors.embedding import embedding_matrix
 from fastw2v.vectors.scope import Floats, Limits, Ranking, Scope, Words
 from fastw2v.vectors.spelling import WordKeyError, explain_kind, near_spellings
 from fastw2v.vectors.subwords import ComposedRows, Subwords
-from fastw2v.vectors.terms import Integer, Terms, Word, as_list, listed, weighted
+from fastw2v.vectors.terms import Integer, Terms, as_list, listed, weighted
 
 if TYPE_CHECKING:
     import pandas
@@ -327,7 +327,7 @@ class Vectors:
         scores = shifted[weights > 0].prod(axis=0) / (shifted[weights < 0].prod(axis=0) + 1e-6)
         return scope.rank(scores, asked, topn)
 
-    def doesnt_match(self, words: Iterable[Word]) -> Word:
+    def doesnt_match[Word](self, words: Iterable[Word]) -> Word:
         """The word least like the mean of `words`. Unknown words are left out, with a warning."""
         if isinstance(words, str):
             raise TypeError("doesnt_match takes a list of words; use text.split().")

@@ -9,11 +9,9 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from fastw2v.training.ray.worker import Worker
-
-T = TypeVar("T")
 
 MAX_LOSSES = 10
 FREE_CPU_SECONDS = 60
@@ -35,7 +33,7 @@ class Actors:
         for worker in self.workers:
             self._ray.kill(worker)
 
-    def persist(self, step: Callable[[bool], T]) -> T:
+    def persist[T](self, step: Callable[[bool], T]) -> T:
         """Call `step(False)`. Whenever a worker or a result is lost, mend and call `step(True)`."""
         errors = self._ray.exceptions
         for losses in range(MAX_LOSSES + 1):
