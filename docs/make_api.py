@@ -56,7 +56,7 @@ def _members(name: str, owner: type, public: dict[str, Any]) -> Iterator[str]:
     """Its own, and those inherited from our classes that have no entry."""
     for base in owner.__mro__:
         if base is not owner and (base in public.values() or "fastw2v" not in base.__module__):
-            continue
+            break
         for member, raw in vars(base).items():
             item = getattr(owner, member, None)
             is_code = isinstance(raw, property | classmethod) or inspect.isfunction(raw)

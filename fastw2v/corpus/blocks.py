@@ -80,23 +80,24 @@ def item_blocks(
 ) -> Iterator[Block]:
     """Blocks for strings and token lists. The first token tells whether all are integers."""
     origin, listed = Origin(name, items=True), partial(as_item, name=name)
-    items, blanks, first = iter(items), 0, None
+    items, blanks, first = iter(items), 0, []
     for item in items:
-        if first := listed(item, blanks):
+        if item := listed(item, blanks):
+            first.append(item)
             break
         blanks += 1
-    integers = bool(first) and has_integers(first or "")
+    integers = any(map(has_integers, first))
 
     def convert(item: Any, position: int) -> Item:
         if stand_in and isinstance(item, list):
             item = [stand_in(token, integers) for token in item]
         return checked_item(item, position, name, integers)
 
-    items = chain(repeat([], blanks), [first] if first else [], items)
-    packer = _core.ItemPacker(items, listed, convert)
-    yield from (
-        _integer_blocks(packer, origin) if integers else _text_blocks(packer, origin, convert)
-    )
+    packer = _core.ItemPacker(chain(repeat([], blanks), first, items), listed, convert)
+    if integers:
+        yield from _integer_blocks(packer, origin)
+    else:
+        yield from _text_blocks(packer, origin, convert)
 
 
 def _integer_blocks(packer: _core.ItemPacker, origin: Origin) -> Iterator[Block]:

@@ -74,7 +74,7 @@ def _feather_arrays(stream: Any, column: Column | None, name: str, part: Part) -
 def arrays_of(source: Any, column: Column | None, is_optional: bool) -> Iterable[Any] | None:
     """The pyarrow arrays that make up a table's column. None if `source` is no Arrow data."""
     libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
-    if "datasets" in libraries:
+    if "datasets" in libraries and hasattr(source, "with_format"):
         return _dataset_arrays(source, column, is_optional)
     is_arrow = hasattr(source, "__arrow_c_stream__") and "pandas" not in libraries
     if not is_arrow and not libraries & {"pyarrow", "polars"}:
@@ -84,10 +84,8 @@ def arrays_of(source: Any, column: Column | None, is_optional: bool) -> Iterable
     pa = require("pyarrow", "tables")
     if "polars" in libraries:
         chosen = choose(source.collect_schema().names(), column, NAME, is_optional)
-        query = source.lazy().select(chosen)
-        frames = (
-            query.collect_batches() if hasattr(source, "collect_batches") else [query.collect()]
-        )
+        query, is_lazy = source.lazy().select(chosen), hasattr(source, "collect_batches")
+        frames = query.collect_batches() if is_lazy else [query.collect()]
         return (array for frame in frames for array in _converted(frame.get_column(chosen)))
     if hasattr(source, "scanner"):  # A pyarrow dataset, which can skip the other columns.
         chosen = choose(source.schema.names, column, NAME, is_optional)
@@ -119,7 +117,7 @@ def _dataset_arrays(source: Any, column: Column | None, is_optional: bool) -> It
         raise TypeError(
             f"The dataset has the splits {', '.join(map(repr, source))}. Pass one of them."
         )
-    if not getattr(source, "column_names", None):  # A column, or a stream of unknown records.
+    if not source.column_names:  # A stream of unknown records.
         return None
     chosen = choose(source.column_names, column, "The dataset", is_optional)
     tables = source.select_columns([chosen]).with_format("arrow").iter(_BATCH_ROWS)
