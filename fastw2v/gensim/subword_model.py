@@ -114,4 +114,4 @@ def _parts(vectors: Any) -> tuple[NDArray[np.int32], Parts]:
     (starts, buckets), words = _joined(vectors), np.arange(len(vectors.buckets_word) + 1)
     used, slots = np.unique(buckets, return_inverse=True)
     rows = np.insert(words[-1] + slots, starts[:-1], words[:-1]).astype(np.int32)
-    return used, Parts(starts + words, rows, np.ones_like(rows), words[-1] + len(used))
+    return used, Parts(starts + words, rows, np.ones_like(rows), int(words[-1]) + len(used))

@@ -224,15 +224,15 @@ class _File:
         self.require_memory(count)
         if self._is_plain:
             self._place += 4 * count * width + skipped
-            matrix = np.fromfile(self._path, "<f4", count * width, offset=start)
+            values = np.fromfile(self._path, "<f4", count * width, offset=start)
         else:
-            matrix = np.empty(count * width, "<f4")
-            for at in range(0, len(matrix), BLOCK_BYTES // 4):
-                block = matrix[at : at + BLOCK_BYTES // 4]
+            values = np.empty(count * width, "<f4")
+            for at in range(0, len(values), BLOCK_BYTES // 4):
+                block = values[at : at + BLOCK_BYTES // 4]
                 block[:] = np.frombuffer(self._take(block.nbytes), "<f4")
             for at in range(0, skipped, BLOCK_BYTES):
                 self._take(min(BLOCK_BYTES, skipped - at))
-        matrix = matrix.reshape(count, width)
+        matrix = values.reshape(count, width)
         if (row := first_nonfinite(matrix)) is not None:
             place = start + 4 * width * row
             raise damaged(self._name, f"the row at byte {place:,} holds NaN or infinity")

@@ -120,8 +120,7 @@ class Merger:
                 curvature = self._curvature(name, replica)
             if not np.abs(curvature).max() < _EXPLODED:
                 raise diverged("alpha", self._alpha)
-            spreads, axes = np.linalg.eigh(curvature)
-            spreads, axes = spreads[::-1].astype(np.float32), axes[:, ::-1].astype(np.float32)
+            spreads, axes = (x[..., ::-1].astype(np.float32) for x in np.linalg.eigh(curvature))
             pulls = (_MARGIN * rate * self._cells[name][numbers]).astype(np.float32)
             places = [np.searchsorted(numbers, part.numbers) for part in parts]
             values = np.empty((len(numbers), base.width), np.float32)

@@ -63,7 +63,9 @@ class RandomStart:
         def draw_block(block: slice) -> None:
             seeds = np.random.SeedSequence([self._seed, zlib.crc32(name.encode()), block.start])
             rows = np.empty((block.stop - block.start, self.width), np.float32)
-            _core.fill_uniform(kernel_name, rows.ravel(), seeds.generate_state(1, "u8")[0], bound)
+            _core.fill_uniform(
+                kernel_name, rows.ravel(), seeds.generate_state(1, "u8").item(), bound
+            )
             take(block, rows)
 
         if bound:

@@ -63,7 +63,7 @@ class Trainer:
         hot = hot_rows(counts, keep, noise, len(corpus.ids), typical, self.workers)
         ngrams, factors = None, locks
         if parts := start.parts:
-            uses = counts * keep * min(CHUNK_TOKENS, len(corpus.ids)) / max(1, counts.sum())
+            uses = counts * keep * min(CHUNK_TOKENS, len(corpus.ids)) / max(1, int(counts.sum()))
             gains = row_gains(parts, uses, typical, self.workers)
             ngrams, factors = parts.for_kernel(gains if locks is None else gains * locks), None
             del hot["inputs"]  # A worker trains means of its own instead.
