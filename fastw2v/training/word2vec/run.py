@@ -61,7 +61,7 @@ def train_model(
         return totals
 
     def snapshot(purpose: Purpose) -> Model:
-        take: Callable[..., Any] = np.array if purpose == "on_epoch" else np.asarray
+        take: Any = np.array if purpose == "on_epoch" else np.asarray
         matrices = engine.weights(is_last=purpose == "result").trimmed()
         inputs = take(matrices.pop("inputs"), order="C")
         check_growth(inputs, ceiling, settings)
