@@ -9,6 +9,7 @@ import re
 import runpy
 import shlex
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,10 @@ def test_python_examples_run(page, scratch):
             pytest.skip("The rest of the page needs a Ray cluster.")
         try:
             exec(compile(block, str(page), "exec"), namespace)
+        except ImportError as error:
+            if "gensim" in str(error) and not find_spec("gensim"):
+                pytest.skip("The rest of the page needs gensim.")
+            raise
         except ValueError as error:
             if "fonts-noto-cjk" in str(error):
                 pytest.skip("The rest of the page needs a Chinese font.")
