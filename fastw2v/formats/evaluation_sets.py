@@ -75,7 +75,7 @@ def read_evaluation_set(
     if layout.rating is None:
         return _analogies(name, rows, layout)
     words: list[Sequence[str]] = [_words(name, line, cells, layout) for line, cells in rows]
-    return WordPairs(words, [float(cells[layout.rating].replace(",", ".")) for _, cells in rows])
+    return WordPairs(words, [_rating(cells[layout.rating]) for _, cells in rows])
 
 
 def _read_rows(name: str, encoding: str | None) -> Rows:
@@ -99,6 +99,10 @@ def _read_rows(name: str, encoding: str | None) -> Rows:
 
 def _is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
+
+
+def _rating(cell: str) -> float:
+    return float(cell.replace(",", "."))
 
 
 def _is_heading(cells: list[str]) -> bool:
@@ -148,6 +152,8 @@ def _layout(
         words = free[:2]
     ratings = [at for at in numeric if at in free and at not in words]
     ratings = [at for at in ratings if at in named(_RATING)] or ratings
+    if len(ratings) > 2 and all(_is_mean(cells, ratings) for cells in rows):
+        ratings = ratings[:1]
     if (
         ratings
         and not header
@@ -163,6 +169,14 @@ def _layout(
         f"The columns of {name} cannot be told apart. Give it a header that names word1, word2 and "
         "one score for rated pairs, or word1 to word4 for analogies."
     )
+
+
+def _is_mean(cells: list[str], ratings: list[int]) -> bool:
+    """Whether the first rating is the mean of the others, which are then each rater's."""
+    if len(cells) <= ratings[-1] or not all(_is_number(cells[at]) for at in ratings):
+        return False
+    mean, *others = (_rating(cells[at]) for at in ratings)
+    return abs(mean - sum(others) / len(others)) < 0.06  # It may be rounded to one decimal.
 
 
 def _words(name: str, line: int, cells: list[str], layout: _Layout) -> list[str]:

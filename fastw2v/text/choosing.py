@@ -86,8 +86,8 @@ def segmenter_advice(clauses: Sequence[str]) -> str:
     if _is_chinese(clauses):
         return "Pass tokenizer='jieba' (or the faster 'rjieba') to have Chinese cut into words."
     return (
-        "Pass a function that cuts this language into words as tokenizer=, such as one from "
-        "fugashi for Japanese or from PyThaiNLP for Thai."
+        "Put spaces between its words first, or in Python pass a tokenizer function, such as one "
+        "from fugashi for Japanese or from PyThaiNLP for Thai."
     )
 
 

@@ -19,7 +19,7 @@ def read(tmp_path, text):
         "type,left,right,sd,score\nkin,cat,dog,1,7.5\nnone,#tag,new york,1,2\n",
         ",0,1,2\n0,cat,dog,7.5\n1,#tag,new york,2\n",
         "word2,score,word1\ndog,7.5,cat\nnew york,2,#tag\n",
-        "cat,dog\0,7.5\n#tag,new york,2\n",
+        "cat,dog,7.5,7,8\n#tag,new york,2,1,3\n",
         "word1,word2,SimLex999,SimAssoc333,SD(SimLex)\ncat,dog,7.5,1,2\n#tag,new york,2,0,1\n",
         "7.5;cat;dog\n2;#tag;new york\n",
         '{"w1": "cat", "w2": "dog", "sim": 7.5}\n{"w1": "#tag", "w2": "new york", "sim": 2}\n',
@@ -27,6 +27,11 @@ def read(tmp_path, text):
 )
 def test_rated_pairs(tmp_path, text):
     assert read(tmp_path, text) == PAIRS
+
+
+def test_a_stray_nul_is_dropped(tmp_path):
+    with pytest.warns(UserWarning, match="1 stray byte"):
+        assert read(tmp_path, "cat,dog\0,7.5\n#tag,new york,2\n") == PAIRS
 
 
 def test_a_workbook(tmp_path):
@@ -49,6 +54,7 @@ def test_analogies_in_a_table(tmp_path):
         ("cat\tdog\t7.5\ncat\t\t2\nfox\tdog\t3\n", "line 2"),
         ("\tdog\t7.5\ncat\tfox\t2\n", "line 1"),
         ("word1,word2,x,y\ncat,dog,1,2\nfox,dog,3,4\n", "cannot be told apart"),
+        ("cat dog 7 1 2\nfox dog 3 4 2\n", "cannot be told apart"),
         ("word1,word2,relation,type\ncat,dog,kin,n\nfox,dog,kin,n\n", "cannot be told apart"),
         ("x,y,z,score\ncat,dog,fox,1\nfox,dog,cat,2\n", "cannot be told apart"),
     ],

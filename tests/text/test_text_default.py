@@ -91,7 +91,7 @@ def test_a_readme_does_not_decide_for_a_folder(tmp_path, lines, tokenizer):
     "line", ["私は昨日、東京の図書館へ行きました。", "วันนี้อากาศดีมากเราจึงไปเดินเล่นที่สวน กับเพื่อน"]
 )
 def test_other_unspaced_scripts_are_told_to_pass_a_function(tokenizer, line):
-    with pytest.raises(ValueError, match="Pass a function") as error:
+    with pytest.raises(ValueError, match="pass a tokenizer function") as error:
         Corpus([line] * 20, tokenizer=tokenizer)
     assert "jieba" not in str(error.value)
 
