@@ -2,33 +2,38 @@
 
 #include "word_table.h"
 
-/* A large table misses the cache twice for each value: at its slot, and then at its entry. */
-enum { ENTRY_AHEAD = 16, SLOT_AHEAD = 2 * ENTRY_AHEAD };
+enum { AHEAD = 48 };
 
 static inline uint64_t home(const fw_integer_table *table, int64_t value) {
     return fw_scramble((uint64_t)value ^ table->seed) >> 32 & (table->slot_count - 1);
 }
 
-void fw_number_integers(fw_integer_table *shared, const int64_t *values, int64_t count,
-                        int32_t *indexes) {
+int64_t fw_number_integers(fw_integer_table *shared, const int64_t *values, int64_t count,
+                           int32_t *indexes) {
     fw_integer_table table = *shared; /* a copy stays in registers */
-    for (int64_t at = 0; at < count; at++) {
-        if (at + SLOT_AHEAD < count) {
-            FW_TEXT_PREFETCH(&table.slots[home(&table, values[at + SLOT_AHEAD])]);
-            uint32_t coming = table.slots[home(&table, values[at + ENTRY_AHEAD])];
-            FW_TEXT_PREFETCH(&table.entries[coming - (coming > 0)]);
+    uint64_t last = table.slot_count - 1;
+    int64_t done = 0;
+    for (; done < count; done++) {
+        if (done + AHEAD < count) {
+            uint64_t coming = home(&table, values[done + AHEAD]);
+            FW_TEXT_PREFETCH(&table.slots[coming]);
+            FW_TEXT_PREFETCH(&table.slots[(coming + 1) & last]);
         }
-        int64_t value = values[at];
-        uint64_t slot = home(&table, value);
-        uint32_t number;
-        while ((number = table.slots[slot]) && table.entries[number - 1].value != value)
-            slot = (slot + 1) & (table.slot_count - 1);
-        if (!number) {
-            table.entries[table.size] = (fw_integer){value, 0};
-            table.slots[slot] = number = (uint32_t)++table.size;
+        int64_t value = values[done];
+        uint64_t at = home(&table, value);
+        while (table.slots[at].number && table.slots[at].value != value)
+            at = (at + 1) & last;
+        if (!table.slots[at].number) {
+            if (table.size == table.room)
+                break;
+            table.values[table.size++] = value;
+            table.slots[at] = (fw_integer_slot){value, table.size};
         }
-        table.entries[number - 1].count++;
-        indexes[at] = (int32_t)number - 1;
+        indexes[done] = (int32_t)(table.slots[at].number - 1);
     }
+    /* In a loop without branches, many of these misses overlap. */
+    for (int64_t at = 0; at < done; at++)
+        table.counts[indexes[at]]++;
     shared->size = table.size;
+    return done;
 }

@@ -324,43 +324,52 @@ cdef class ItemPacker:
 
 
 cdef extern from "integer_table.h" nogil:
-    ctypedef struct fw_integer:
+    ctypedef struct fw_integer_slot:
         pass
 
     ctypedef struct fw_integer_table:
-        uint32_t *slots
+        fw_integer_slot *slots
         uint64_t slot_count
-        fw_integer *entries
+        int64_t *values
+        int64_t *counts
         int64_t size
+        int64_t room
         uint64_t seed
 
-    void fw_number_integers(fw_integer_table *, const int64_t *, int64_t, int32_t *)
+    int64_t fw_number_integers(fw_integer_table *, const int64_t *, int64_t, int32_t *)
 
 
 @cython.final
 cdef class IntegerTable:
-    """Writes each new integer and its count to a row of `entries`. `slots` starts as zeros."""
+    """Writes each new integer to `values`, and counts it. `slots` and `counts` start as zeros."""
 
     cdef fw_integer_table table
-    cdef int64_t room
     cdef object arrays
 
-    def __cinit__(self, uint32_t[::1] slots, int64_t[:, ::1] entries, uint64_t seed):
-        cdef int64_t count = slots.shape[0]
-        self.room = entries.shape[0]
-        is_sound = 0 < self.room < min(count, 1LL << 31) and not count & (count - 1)
-        if not is_sound or entries.shape[1] != 2:
-            raise ValueError("The slots do not fit the entries.")
-        self.arrays = slots, entries
-        self.table = fw_integer_table(&slots[0], count, <fw_integer *>&entries[0, 0], 0, seed)
+    def __cinit__(
+        self, int64_t[:, ::1] slots, int64_t[::1] values, int64_t[::1] counts, uint64_t seed
+    ):
+        cdef int64_t count = slots.shape[0], room = values.shape[0]
+        is_sound = 0 < room < min(count, 1LL << 31) and not count & (count - 1)
+        if not is_sound or slots.shape[1] != 2 or counts.shape[0] != room:
+            raise ValueError("The slots, values and counts do not fit together.")
+        self.arrays = slots, values, counts
+        self.table = fw_integer_table(
+            <fw_integer_slot *>&slots[0, 0], count, &values[0], &counts[0], 0, room, seed
+        )
+
+    @property
+    def size(self):
+        return self.table.size
 
     def number(self, const int64_t[::1] values, int32_t[::1] numbers):
-        """Fill in each value's row, and return the number of rows in use."""
-        if numbers.shape[0] != values.shape[0] or self.table.size + values.shape[0] > self.room:
-            raise ValueError("There is no room for the values or their numbers.")
+        """Fill in each value's index until the room runs out. Return how many are filled in."""
+        cdef int64_t done
+        if numbers.shape[0] != values.shape[0]:
+            raise ValueError("There must be one number for each value.")
         with nogil:
-            fw_number_integers(&self.table, &values[0], values.shape[0], &numbers[0])
-        return self.table.size
+            done = fw_number_integers(&self.table, &values[0], values.shape[0], &numbers[0])
+        return done
 
 
 cdef extern from "rewrite.h" nogil:

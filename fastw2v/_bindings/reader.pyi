@@ -31,8 +31,13 @@ class ItemPacker:
     def pack_integers(self, ends: NDArray[np.int64]) -> tuple[bytes, int, Any]: ...
 
 class IntegerTable:
+    size: int
     def __init__(
-        self, slots: NDArray[np.uint32], entries: NDArray[np.int64], seed: int
+        self,
+        slots: NDArray[np.int64],
+        values: NDArray[np.int64],
+        counts: NDArray[np.int64],
+        seed: int,
     ) -> None: ...
     def number(self, values: NDArray[np.int64], numbers: NDArray[np.int32]) -> int: ...
 

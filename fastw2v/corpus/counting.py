@@ -49,14 +49,24 @@ def rank(
 ) -> tuple[NDArray[np.intp], NDArray[np.int32], NDArray[np.int32]]:
     """The words in vocabulary order, each one's place there, and the places by first appearance."""
     by_first = np.argsort(firsts)
-    # NumPy sorts 16-bit keys in linear time, and only a few words have larger counts.
+    order = by_first[_by_falling(counts[by_first])]
+    places = _places(order)
+    return order, places, places[by_first]
+
+
+def _by_falling(counts: NDArray[np.int64]) -> NDArray[np.intp]:
+    """A stable order. NumPy sorts 16-bit keys in linear time, and few words have larger counts."""
     capped = np.minimum(counts, 0xFFFF).astype(np.uint16)
-    order = by_first[np.argsort(~capped[by_first], kind="stable")]
+    order = np.argsort(~capped, kind="stable")
     top = order[: np.count_nonzero(capped == 0xFFFF)]
     top[:] = top[np.argsort(-counts[top], kind="stable")]
+    return order
+
+
+def _places(order: NDArray[np.intp]) -> NDArray[np.int32]:
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order), dtype=np.int32)
-    return order, places, places[by_first]
+    return places
 
 
 def encode(blocks: Iterable[Block], threads: int) -> Encoded:
@@ -129,10 +139,11 @@ class _Tally:
 
     def ranked(self) -> tuple[list[Any], NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
         """The words, their counts and `first_seen`, and the place of each provisional id."""
-        if size := self._integers.size:
-            counts = self._integers.counts
-            order, places, first_seen = rank(counts, np.arange(size))
-            return self._integers.values[order].tolist(), counts[order], first_seen, places
+        if self._integers.size:  # They are numbered by first appearance.
+            values, counts = self._integers.values, self._integers.counts
+            order = _by_falling(counts)
+            places = _places(order)
+            return values.take(order).tolist(), counts.take(order), places, places
         provisional = np.empty(self._strings.size, np.int32)
         counts, firsts = np.empty((2, self._strings.size), np.int64)
         self._strings.describe(provisional, counts, firsts)

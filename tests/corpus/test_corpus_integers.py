@@ -17,7 +17,7 @@ INT64 = st.integers(-(2**63), 2**63 - 1) | st.integers(-3, 3)
 def test_integers_are_counted_as_their_digits_are(lists):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "STEP", 7)
-        patch.setattr(integers, "STEP", 5)
+        patch.setattr(integers, "_FIRST_ROOM", 1)
         corpus = Corpus.read(lists, Pipeline(), 2, check=False)
     digits = Corpus.read([list(map(str, tokens)) for tokens in lists], Pipeline(), check=False)
     assert list(corpus) == lists
