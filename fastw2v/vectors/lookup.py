@@ -17,7 +17,7 @@ from fastw2v._util.words import INT64, Token, are_integers, from_digits
 from fastw2v.vectors.scope import Floats
 from fastw2v.vectors.spelling import WordKeyError, explain_kind, near_spellings
 from fastw2v.vectors.subwords import ComposedRows, Subwords
-from fastw2v.vectors.terms import Integer, listed
+from fastw2v.vectors.terms import Integer, is_one, listed, plain
 
 # Larger vocabularies are indexed, and so checked for repeats, at the first look-up.
 _INDEXED_AT_ONCE = 50_000
@@ -100,10 +100,11 @@ class Lookup:
         return word in self.index
 
     def __getitem__(self, words: str | Integer | Iterable[str | Integer]) -> Floats:
-        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-            is_plain = self._subwords is None or not isinstance(words, str)
-            return np.array(self._look_up(words)[0]) if is_plain else self[[str(words)]][0]
-        words = list(words)
+        if isinstance(words, str) and self._subwords:
+            return self[[words]][0]
+        if isinstance(words, str | int) or is_one(words := plain(words)):
+            return np.array(self._look_up(words)[0])
+        words = listed(words)
         with suppress(KeyError):  # Words of the vocabulary are taken in one step.
             return np.asarray(self._matrix[list(map(self.index.__getitem__, words))])
         if self._subwords is None:
@@ -192,6 +193,11 @@ class Lookup:
     def _rows_of(self, words: Any) -> NDArray[np.intp]:
         """The rows of those that are in the vocabulary."""
         words = listed(words)
+        if words and not is_one(words[0]):
+            raise TypeError(
+                "among= and exclude= take one list of words, which serves every query. To leave a "
+                "word out of one answer, add it to that query with no weight: (word, 0)."
+            )
         rows = np.fromiter(map(self.index.get, words, repeat(-1)), np.intp, len(words))
         for at in np.flatnonzero(rows < 0).tolist():
             if isinstance(words[at], str) and are_integers(self._words):

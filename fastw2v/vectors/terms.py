@@ -13,11 +13,27 @@ _FRACTION = float | np.floating
 _NUMBER = _FRACTION | Integer
 
 
+def plain(values: Any) -> Any:
+    """Python's own values for those of NumPy, pandas, polars or pyarrow. A table gives its rows."""
+    if hasattr(values, "columns"):
+        values = np.asarray(values)
+    for method in ("tolist", "to_pylist", "as_py"):
+        if hasattr(values, method):
+            return getattr(values, method)()
+    return values
+
+
+def is_one(words: Any) -> bool:
+    return isinstance(words, str | bytes) or not isinstance(words, Iterable)
+
+
 def listed(words: Any) -> list[Any]:
     """One word or many, as plain Python values."""
-    words = words.tolist() if hasattr(words, "tolist") else words
-    is_one = isinstance(words, str | bytes) or not isinstance(words, Iterable)
-    return [words] if is_one else list(words)
+    words = plain(words)
+    words = [words] if is_one(words) else list(words)
+    if words and isinstance(words[0], bool | np.bool_):  # They would pass for the items 0 and 1.
+        raise TypeError("True and False are no words. For a mask, pass np.array(v.words)[mask].")
+    return words
 
 
 def as_list(terms: Any, has_integers: bool) -> Any:
@@ -39,7 +55,9 @@ def weighted(terms: Any, sign: float, has_integers: bool) -> list[tuple[Any, flo
     coordinate = _FRACTION if has_integers else _NUMBER
 
     def is_pair(term: Any) -> bool:
-        is_two = isinstance(term, tuple | list) and len(term) == 2
-        return is_two and not isinstance(term[0], coordinate)
+        if not isinstance(term, tuple | list) or len(term) != 2:
+            return False
+        is_basket = isinstance(term, list) and all(isinstance(part, Integer) for part in term)
+        return not (is_basket or isinstance(term[0], coordinate) or isinstance(term[1], str))
 
     return [term if is_pair(term) else (term, sign) for term in as_list(terms, has_integers)]

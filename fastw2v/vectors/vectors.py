@@ -215,12 +215,15 @@ class Vectors(Lookup):
         """
         given = as_list(words, has_integers=True)  # Whole numbers are no vector here.
         queries, asked = np.empty((len(given), self.vector_size), np.float32), []
+        integers = are_integers(self._words)
         for number, query in enumerate(given):
             if isinstance(query, str | Integer):  # Several times as quick.
                 queries[number], row = self._look_up(query)
                 asked.append({row})
+            elif not len(basket := as_list(query, integers)):
+                raise ValueError(f"Query {number:,}, counted from 0, is empty. Leave it out.")
             else:
-                terms, weights, rows = self._terms(query, None)
+                terms, weights, rows = self._terms(basket, None)
                 queries[number] = weights.dot(terms)
                 asked.append(rows)
         search.require_finite(queries, given)
@@ -238,9 +241,10 @@ class Vectors(Lookup):
                 vector, row = self._look_up(term)
                 term = search.unit(vector, term)
                 asked.add(row)
-            elif np.shape(term) != (self.vector_size,):
+            elif np.shape(term) != (self.vector_size,) or isinstance(term[0], str):
                 raise ValueError(
-                    f"{term!r:.80} is not a word or a vector of {self.vector_size} numbers."
+                    f"{term!r:.80} is not a word or a vector of {self.vector_size} numbers. For "
+                    "several queries at once, use neighbors."
                 )
             terms.append(term)
             weights.append(weight)

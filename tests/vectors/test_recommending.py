@@ -59,6 +59,32 @@ def test_arrays_are_vectors_or_baskets_by_their_type():
     assert vectors.neighbors([]) == []
 
 
+def test_a_query_of_the_wrong_shape_is_never_guessed_at(vectors):
+    words = vectors.words
+    with pytest.raises(ValueError, match="use neighbors"):
+        vectors.most_similar([words[:2]])
+    with pytest.raises(ValueError, match="Query 1, counted from 0, is empty"):
+        vectors.neighbors([words[:2], []])
+    with pytest.raises(TypeError, match="For a mask"):
+        vectors.most_similar(words[0], among=np.ones(300, bool))
+    with pytest.raises(TypeError, match=r"\(word, 0\)"):
+        vectors.neighbors(words[:2], exclude=[words[2:4], words[4:6]])
+    best, *rest = vectors.most_similar(words[0])
+    found = vectors.neighbors([[words[0], (best[0], 0)]], 9)[0]
+    assert words_of(found) == words_of(rest)
+
+
+def test_queries_may_be_columns_and_tables(vectors):
+    pd, pa, pl = map(pytest.importorskip, ("pandas", "pyarrow", "polars"))
+    baskets = [vectors.words[:3], vectors.words[3:6]]
+    columns = pd.Series(baskets), pa.chunked_array([baskets]), pl.Series(baskets)
+    for given in (*columns, pd.DataFrame(baskets), pl.DataFrame(baskets, orient="row")):
+        assert vectors.neighbors(given) == vectors.neighbors(baskets)
+    for column in columns:
+        np.testing.assert_array_equal(vectors[column[0]], MATRIX[:3])
+    np.testing.assert_array_equal(vectors[np.array(vectors.words[0])], MATRIX[0])
+
+
 def test_integers_are_words_and_never_rows():
     vectors = Vectors([7, 0], np.eye(2))
     assert vectors[0].tolist() == vectors[np.int32(0)].tolist() == [0, 1]
