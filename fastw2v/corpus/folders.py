@@ -9,6 +9,9 @@ from contextlib import suppress
 from fastw2v.io import streams
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
+_TABLE_ENDINGS = (".parquet", ".arrow", ".feather")
+# What Spark, its kin and Hugging Face keep beside a table's files or partitions.
+_TABLE_NOTES = re.compile(r"_[^=]*|README\.md|dataset_info\.json|state\.json|cache-\w+\.arrow")
 _DECIMALS = rb"(?:[ \t]-?\d+(?:\.\d+(?:e[-+]\d+)?|e-\d+))"
 _RESULTS = re.compile(
     rb"\d+ \d+\n\S+ (?s:.){0,400}?[\0-\x08\x0e-\x19]"  # word2vec's header, then binary numbers.
@@ -76,11 +79,10 @@ def _walk(folder: str, above: frozenset[str]) -> Iterator[str]:
     if (real := os.path.realpath(folder)) in above:  # A link back to a folder being read.
         return
     names = sorted(os.listdir(folder))
-    # Spark and its kin keep their notes, such as _SUCCESS, beside Parquet files or partitions.
-    is_table = any(name.endswith(".parquet") or _is_partition(folder, name) for name in names)
+    is_table = any(name.endswith(_TABLE_ENDINGS) or _is_partition(folder, name) for name in names)
     for name in names:
         path = os.path.join(folder, name)
-        if _is_hidden(name) or (is_table and name.startswith("_") and "=" not in name):
+        if _is_hidden(name) or (is_table and _TABLE_NOTES.fullmatch(name)):
             continue
         if os.path.isdir(path):
             yield from _walk(path, above | {real})

@@ -33,6 +33,7 @@ def has_integers(item: Item) -> bool:
 
 def as_item(item: Any, position: int, name: str) -> Item:
     """Any other collection of tokens becomes a list. The tokens are not looked at."""
+    item = item.as_py() if hasattr(item, "as_py") else item  # A row of a pyarrow column.
     if hasattr(item, "tolist") and isinstance(tokens := item.tolist(), list):
         return tokens
     if type(item) is list or isinstance(item, str | IntegerLists):

@@ -56,7 +56,7 @@ def resolve(source: Any, column: Column | None, column_is_optional: bool) -> lis
         return source
     if isinstance(source, Files):
         return source.files
-    if hasattr(source, "columns") and hasattr(source, "iloc"):
+    if hasattr(source, "iloc") and hasattr(source, "columns"):
         return _frame_column(source, column)
     if isinstance(source, str | os.PathLike):
         return _files(source)
@@ -73,7 +73,8 @@ def resolve(source: Any, column: Column | None, column_is_optional: bool) -> lis
             f"The corpus is of type {type(source).__name__}. Pass a path, a list of paths, or an "
             "iterable of strings or token lists."
         )
-    if isinstance(source, list | tuple):
+    # Among token lists, looking for paths would take a twentieth of the reading's time.
+    if isinstance(source, list | tuple) and source and not isinstance(source[0], list):
         if any(issubclass(kind, os.PathLike) for kind in set(map(type, source))):
             return _files_and_texts(source)
         _check_are_texts(source)
@@ -83,6 +84,9 @@ def resolve(source: Any, column: Column | None, column_is_optional: bool) -> lis
         paths = [*first, *items]  # As from Path.glob, whose order is not fixed.
         return _files_and_texts(paths if isinstance(source, map) else sorted(paths, key=str))
     items = chain(first, items)
+    if first and hasattr(type(first[0]), "columns"):  # A table that comes in parts.
+        parts = (cast(Items, resolve(part, column, column_is_optional)) for part in items)
+        return Items(chain.from_iterable(part.items for part in parts))
     if (first and isinstance(first[0], Mapping) and column is not None) or (
         column is not None and not column_is_optional
     ):
@@ -126,7 +130,7 @@ def _frame_column(frame: Any, column: Column | None) -> Items:
 
 
 def _check_are_texts(items: list[Any] | tuple[Any, ...]) -> None:
-    if items and all(isinstance(s, str) and s.strip("./\\") and os.path.exists(s) for s in items):
+    if all(isinstance(s, str) and s.strip("./\\") and os.path.exists(s) for s in items):
         raise ValueError(
             f"Every string in the list names a file or folder, such as {items[0]!r}, but in a list "
             "a string is text. To read the files, pass map(Path, names), with Path from pathlib. "

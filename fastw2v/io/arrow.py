@@ -22,32 +22,46 @@ _BATCH_ROWS = 2048
 # Its first page or its footer follows the name, so a text that starts with the name differs.
 _PARQUET = b"PAR1\x15"
 _FEATHER = b"ARROW1\0\0"
+_STREAM = b"\xff\xff\xff\xff"
 
 
 def matches(file: TextFile) -> bool:
     head = file.content.peek(8)
     is_named = file.name.lower().endswith(".parquet")
-    return head.startswith((_PARQUET, _FEATHER)) or (is_named and head.startswith(b"PAR1"))
+    return head.startswith((_PARQUET, _FEATHER, _STREAM)) or (is_named and head.startswith(b"PAR1"))
 
 
 def read_column(file: TextFile, column: Column | None, part: Part = (0, 1)) -> Iterator[Any]:
     """The cells of a file, or of one `part` of its rows."""
-    pa = require("pyarrow", "tables")
-    read = _feather_arrays if file.content.peek(8) == _FEATHER else _parquet_arrays
+    pa, head = _pyarrow(), file.content.peek(8)
     with streams.seekable(file.content) as stream:
+        stream.seek(0)
         try:
-            yield from cells(read(stream, column, file.name, part), file.name)
+            if head.startswith((_FEATHER, _STREAM)):
+                arrays = _ipc_arrays(stream, head == _FEATHER, column, file.name, part)
+            else:
+                # Left to its defaults, pyarrow would hold a whole row group.
+                options = {"buffer_size": streams.BLOCK_BYTES, "pre_buffer": False}
+                opened = _pyarrow(".parquet").ParquetFile(stream, **options)
+                chosen = choose(opened.schema_arrow.names, column, file.name, False)
+                arrays = _parquet_arrays(opened, chosen, part)
+            yield from cells(arrays, file.name)
         except (pa.ArrowException, OSError) as error:
             raise ValueError(
                 f"{file.name} is cut short or damaged ({error!s:.200}). Fetch or save it again."
             ) from error
 
 
-def _parquet_arrays(stream: Any, column: Column | None, name: str, part: Part) -> Iterator[Any]:
-    parquet = require("pyarrow.parquet", "tables")
-    # Left to its defaults, pyarrow would hold a whole row group.
-    file = parquet.ParquetFile(stream, buffer_size=streams.BLOCK_BYTES, pre_buffer=False)
-    chosen = choose(file.schema_arrow.names, column, name, False)
+def _pyarrow(submodule: str = "") -> Any:
+    try:
+        return require(f"pyarrow{submodule}", "tables")
+    except ImportError as error:
+        if "requires NumPy" not in str(error):  # pyarrow does not tell pip that it does.
+            raise
+        raise ImportError(f'{error}. To keep this NumPy, pip install "pyarrow<26".') from error
+
+
+def _parquet_arrays(file: Any, chosen: str, part: Part = (0, 1)) -> Iterator[Any]:
     number, parts = part
     # The wanted rows, counted from the row that comes next.
     start, stop = (file.metadata.num_rows * at // parts for at in (number, number + 1))
@@ -62,11 +76,14 @@ def _parquet_arrays(stream: Any, column: Column | None, name: str, part: Part) -
         start, stop = start - rows, stop - rows
 
 
-def _feather_arrays(stream: Any, column: Column | None, name: str, part: Part) -> Iterator[Any]:
-    file = require("pyarrow.ipc", "tables").open_file(stream)
+def _ipc_arrays(
+    stream: Any, is_feather: bool, column: Column | None, name: str, part: Part
+) -> Iterator[Any]:
+    ipc = _pyarrow(".ipc")
+    file = ipc.open_file(stream) if is_feather else ipc.open_stream(stream)
     chosen = choose(file.schema.names, column, name, False)
     number, parts = part
-    for batch in map(file.get_batch, range(file.num_record_batches)):
+    for batch in map(file.get_batch, range(file.num_record_batches)) if is_feather else file:
         start, stop = (len(batch) * at // parts for at in (number, number + 1))
         yield batch.column(chosen)[start:stop]
 
@@ -76,31 +93,44 @@ def arrays_of(source: Any, column: Column | None, is_optional: bool) -> Iterable
     libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
     if "datasets" in libraries and hasattr(source, "with_format"):
         return _dataset_arrays(source, column, is_optional)
-    is_arrow = hasattr(source, "__arrow_c_stream__") and "pandas" not in libraries
-    if not is_arrow and not libraries & {"pyarrow", "polars"}:
+    if "polars" in libraries and hasattr(source, "collect_schema"):
+        return _polars_arrays(source, column, is_optional)
+    if "pandas" in libraries or not ("pyarrow" in libraries or _gives_stream(source)):
         return None
-    if not hasattr(type(source), "schema") and not hasattr(type(source), "columns"):
+    if hasattr(source, "type") or hasattr(source, "dtype"):
         return _lone_column(source, None if is_optional else column)
-    pa = require("pyarrow", "tables")
-    if "polars" in libraries:
-        chosen = choose(source.collect_schema().names(), column, NAME, is_optional)
-        query, is_lazy = source.lazy().select(chosen), hasattr(source, "collect_batches")
-        frames = query.collect_batches() if is_lazy else [query.collect()]
-        return (array for frame in frames for array in _converted(frame.get_column(chosen)))
+    if hasattr(source, "schema_arrow"):
+        return _parquet_arrays(source, choose(source.schema_arrow.names, column, NAME, is_optional))
     if hasattr(source, "scanner"):  # A pyarrow dataset, which can skip the other columns.
         chosen = choose(source.schema.names, column, NAME, is_optional)
         batches = source.to_batches(columns=[chosen], batch_size=_BATCH_ROWS)
-    else:
-        batches = pa.RecordBatchReader.from_stream(source)
+    elif _gives_stream(source):
+        batches = _pyarrow().RecordBatchReader.from_stream(source)
         chosen = choose(batches.schema.names, column, NAME, is_optional)
+    else:
+        raise TypeError(
+            f"The source is a {type(source).__name__}. Pass its path, a table, or its batches."
+        )
     return (batch.column(chosen) for batch in batches)
+
+
+def _gives_stream(source: Any) -> bool:
+    return hasattr(source, "__arrow_c_stream__")
+
+
+def _polars_arrays(source: Any, column: Column | None, is_optional: bool) -> Iterator[Any]:
+    _pyarrow()
+    chosen = choose(source.collect_schema().names(), column, NAME, is_optional)
+    query, is_lazy = source.lazy().select(chosen), hasattr(source, "collect_batches")
+    frames = query.collect_batches() if is_lazy else [query.collect()]
+    return (array for frame in frames for array in _converted(frame.get_column(chosen)))
 
 
 def _lone_column(source: Any, column: Column | None) -> Iterable[Any] | None:
     if column is not None:
         raise TypeError("column= needs a table, but this is one column. Leave column= out.")
     try:
-        require("pyarrow", "tables")
+        _pyarrow()
     except ImportError:
         return None  # It is then read as any other iterable is.
     return _converted(source) if hasattr(source, "to_arrow") else [source]
@@ -117,8 +147,8 @@ def _dataset_arrays(source: Any, column: Column | None, is_optional: bool) -> It
         raise TypeError(
             f"The dataset has the splits {', '.join(map(repr, source))}. Pass one of them."
         )
-    if not source.column_names:  # A stream of unknown records.
-        return None
+    if not source.column_names or getattr(source, "format", {}).get("type") == "custom":
+        return None  # Records that are unknown or transformed are read one by one.
     chosen = choose(source.column_names, column, "The dataset", is_optional)
     tables = source.select_columns([chosen]).with_format("arrow").iter(_BATCH_ROWS)
     return (table.column(chosen) for table in tables)

@@ -11,6 +11,8 @@ from fastw2v.io import arrow
 pa = pytest.importorskip("pyarrow")
 pq = pytest.importorskip("pyarrow.parquet")
 
+pytestmark = pytest.mark.filterwarnings("error:.*LazyFrame")
+
 IDS = [[3, 2**62, 3], None, [], [-1, 3], [7, 8], [8, 9, 3], [1, 2]]
 WORDS = [row and [f"w{token}" for token in row] for row in IDS]
 COLUMNS = {"ids": IDS, "words": WORDS, "text": [(row and " ".join(row)) or None for row in WORDS]}
@@ -35,7 +37,7 @@ def parquet(table, path):
 def spark_folder(table, folder):
     parquet(table[:4], folder / "day=1" / "part-0.parquet")
     parquet(table[4:], folder / "day=2" / "part-0.parquet")
-    for note in ("_SUCCESS", "_common_metadata", ".part-0.parquet.crc", "day=1/_committed_1"):
+    for note in ("_SUCCESS", "README.md", ".part-0.parquet.crc", "day=1/_committed_1"):
         (folder / note).write_text("{}")
     return folder
 
@@ -50,6 +52,13 @@ def packed(table, folder):
     return io.BytesIO(gzip.compress(parquet(table, folder / "a").read_bytes()))
 
 
+def saved_dataset(table, folder):
+    """With the file that a `map` of the loaded dataset leaves there."""
+    hugging_face(table).save_to_disk(folder)
+    sys.modules["datasets"].load_from_disk(str(folder)).map(dict)
+    return folder
+
+
 def hugging_face(table):
     return pytest.importorskip("datasets").Dataset(table)
 
@@ -62,6 +71,10 @@ SOURCES = {
     "table": lambda table, _: pa.concat_tables([table[:3], table[3:]]),
     "batch": lambda table, _: table.to_batches()[0],
     "reader": lambda table, _: table.to_reader(3),
+    "opened": lambda table, folder: pq.ParquetFile(parquet(table, folder / "a")),
+    "batches": lambda table, _: iter(table.to_batches(3)),
+    "frames": lambda table, _: [table[:3].to_pandas(), table[3:].to_pandas()],
+    "saved": saved_dataset,
     "dataset": lambda table, _: pytest.importorskip("pyarrow.dataset").dataset(table),
     "polars": lambda table, _: pytest.importorskip("polars").from_arrow(table),
     "lazy": lambda table, _: pytest.importorskip("polars").from_arrow(table).lazy(),
@@ -85,7 +98,7 @@ def test_a_missing_column_lists_the_others(kind, column, tmp_path):
         Corpus(SOURCES[kind](pa.table(COLUMNS), tmp_path), column=column)
 
 
-@pytest.mark.parametrize("kind", ["file", "folder", "feather", "table", "polars"])
+@pytest.mark.parametrize("kind", ["file", "folder", "feather", "saved", "table", "polars"])
 @pytest.mark.parametrize("column", ["ids", "text"])
 def test_shares_hold_each_row_once(kind, column, tmp_path):
     pipeline = Pipeline.from_options(column=column)
@@ -109,7 +122,7 @@ def test_shares_hold_each_row_once(kind, column, tmp_path):
 )
 def test_each_kind_of_list_after_a_slice(kind, lists):
     array = pa.array([lists[-1], *lists], kind)[1:]
-    for source in (array, pa.chunked_array([array]), pa.table({"only": array})):
+    for source in (array, pa.chunked_array([array]), pa.table({"only": array}), iter(array)):
         assert list(Corpus(source)) == rows(lists)
 
 
@@ -123,6 +136,8 @@ def test_polars_columns():
 def test_a_hugging_face_dataset_keeps_its_selection():
     dataset = hugging_face(pa.table(COLUMNS)).select([6, 0])
     assert list(Corpus(dataset, column="ids")) == list(Corpus(dataset["ids"])) == [IDS[6], IDS[0]]
+    shouted = dataset.with_transform(lambda rows: {"text": list(map(str.upper, rows["text"]))})
+    assert next(iter(Corpus(shouted, column="text"))) == ["W1", "W2"]
     with pytest.raises(TypeError, match="splits 'train'"):
         Corpus(sys.modules["datasets"].DatasetDict(train=dataset), column="ids")
 
@@ -160,4 +175,13 @@ def test_without_pyarrow_the_extra_is_named(tmp_path, monkeypatch):
     path = parquet(pa.table({"s": IDS}), tmp_path / "a.parquet")
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(ImportError, match=r"fastw2v\[tables\]"):
+        Corpus(path)
+
+
+def test_a_pyarrow_that_refuses_numpy_gets_a_remedy(tmp_path, monkeypatch):
+    path = parquet(pa.table({"s": IDS}), tmp_path / "a.parquet")
+    (tmp_path / "pyarrow.py").write_text("raise ImportError('pyarrow requires NumPy 2.0 or newer')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "pyarrow")
+    with pytest.raises(ImportError, match="pyarrow<26"):
         Corpus(path)
