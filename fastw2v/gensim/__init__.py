@@ -23,4 +23,4 @@ def __getattr__(name: str) -> Any:
     # `from . import x` asks here before it looks for a module, so ours must not be answered.
     if name.startswith("_") or name in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(_models, name)
+    return getattr(_models if hasattr(_models, name) else sys.modules["gensim"], name)

@@ -4,6 +4,8 @@ import inspect
 import os
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import wraps
 from itertools import pairwise
 from typing import Any
@@ -78,17 +80,18 @@ class Word2Vec(original.Word2Vec):
     def save(self, *args: Any, **kwargs: Any) -> None:
         """Save as gensim does, in a file that loads where fastw2v is not installed."""
         args = tuple(map(_plain_path, args))
-        if "_PLAIN" not in vars(type(self)):  # A subclass is saved by its own name, as in gensim.
-            super().save(*args, **kwargs)
-            return
-        plain = object.__new__(self._PLAIN)
-        plain.__dict__ = self.__dict__
-        plain.save(*args, **kwargs)
+        saved: Any = super()  # A subclass is saved by its own name, as in gensim.
+        if "_PLAIN" in vars(type(self)):
+            saved = object.__new__(self._PLAIN)
+            saved.__dict__ = self.__dict__
+        with _own_name():
+            saved.save(*args, **kwargs)
 
     @classmethod
     def load(cls, *args: Any, **kwargs: Any) -> Any:
         """Load a model that gensim or `save` wrote. The file is a pickle, so it must be trusted."""
-        model = super().load(*map(_plain_path, args), **kwargs)
+        with _own_name():
+            model = super().load(*map(_plain_path, args), **kwargs)
         for ours in (Word2Vec, *Word2Vec.__subclasses__()):
             if vars(ours).get("_PLAIN") is type(model):
                 model.__class__ = ours
@@ -183,9 +186,8 @@ class Word2Vec(original.Word2Vec):
         began = time.perf_counter()
         engine, threads = self._engine, _threads(self.workers)
         if callbacks and isinstance(data_iterable, list | tuple):
-            data_iterable = [
-                *data_iterable
-            ]  # A callback may have edited it. A new list is read anew.
+            # A callback may have edited it. A new list is read anew.
+            data_iterable = [*data_iterable]
         earlier = engine.reader.text
         text = engine.reader.read(data_iterable, threads)
         # A callback, a subclass or a corpus that is read again could look at the model.
@@ -233,6 +235,17 @@ class _LoggingPool(Pool):
         if time.perf_counter() - self._reported >= self._delay:
             original.logger.info("EPOCH %i - PROGRESS: at %.2f%% words", self._epoch, 100 * share)
             self._reported = time.perf_counter()
+
+
+@contextmanager
+def _own_name() -> Iterator[None]:
+    """gensim's code finds its class by name, and would recurse if a script has put ours there."""
+    names = vars(original)
+    found, names["Word2Vec"] = names["Word2Vec"], Plain
+    try:
+        yield
+    finally:
+        names["Word2Vec"] = found
 
 
 def check_names(kwargs: dict[str, Any], signature: inspect.Signature) -> None:

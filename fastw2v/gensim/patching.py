@@ -8,10 +8,18 @@ from contextlib import ExitStack
 from types import ModuleType
 from typing import Any
 
+from gensim.models.fasttext import load_facebook_model as load_plain
+
+from fastw2v.gensim.fasttext import load_facebook_model
 from fastw2v.gensim.model import Word2Vec
 from fastw2v.gensim.subword_model import FastText
 
-_OURS: dict[str, Any] = {kind.__name__: kind for kind in (Word2Vec, FastText)}
+# By name: gensim's own, and ours.
+_PAIRS: dict[str, tuple[Any, Any]] = {
+    "Word2Vec": (Word2Vec._PLAIN, Word2Vec),
+    "FastText": (FastText._PLAIN, FastText),
+    "load_facebook_model": (load_plain, load_facebook_model),
+}
 
 
 def patch() -> ExitStack:
@@ -22,18 +30,19 @@ def patch() -> ExitStack:
     undo = ExitStack()
     if isinstance(sys.modules["gensim.models.word2vec"], _Redirecting):
         return undo
-    earlier = set(sys.modules)
-    for name, kind in _OURS.items():
-        plain = next(base for base in kind.__mro__ if base.__module__.startswith("gensim."))
-        home = sys.modules[plain.__module__]
-        undo.callback(setattr, home, "__class__", type(home))
-        home.__class__ = _Redirecting
+    for plain in (Word2Vec._PLAIN, FastText._PLAIN):
         copyreg.pickle(plain, _reduce_plain)
         undo.callback(copyreg.dispatch_table.pop, plain)
-        for _, names in _holders(name, plain):
-            names[name] = kind
-            undo.callback(names.__setitem__, name, plain)
-        undo.callback(_restore_newcomers, earlier, name, plain, kind)
+    earlier = set(sys.modules)
+    for name, (plain, ours) in _PAIRS.items():
+        undo.callback(_restore_newcomers, earlier, name, plain, ours)
+        for path, module in _holders(name, plain):
+            if path.startswith("gensim."):
+                undo.callback(setattr, module, "__class__", type(module))
+                module.__class__ = _Redirecting
+            else:
+                undo.callback(setattr, module, name, plain)
+                setattr(module, name, ours)
     return undo
 
 
@@ -45,24 +54,22 @@ class _Redirecting(ModuleType):
 
     def __getattribute__(self, name: str) -> Any:
         value = super().__getattribute__(name)
-        is_replaced = name in _OURS and value.__module__ == self.__name__
-        return _OURS[name] if is_replaced else value
+        return _PAIRS[name][1] if name in _PAIRS and value is _PAIRS[name][0] else value
 
 
-def _holders(name: str, kind: type) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The modules that have imported `kind`. Inside gensim, only `gensim.models` counts."""
+def _holders(name: str, value: Any) -> Iterator[tuple[str, ModuleType]]:
+    """The modules, other than ours, that have `value` under `name`."""
     for path, module in list(sys.modules.items()):
-        if isinstance(module, ModuleType) and not path.startswith("fastw2v."):
-            names = object.__getattribute__(module, "__dict__")  # Wakes no lazy module.
-            is_internal = path.startswith("gensim.") and path != "gensim.models"
-            if names.get(name) is kind and not is_internal:
-                yield path, names
+        is_foreign = isinstance(module, ModuleType) and not path.startswith("fastw2v.")
+        # Looking so wakes no lazy module.
+        if is_foreign and object.__getattribute__(module, "__dict__").get(name) is value:
+            yield path, module
 
 
-def _restore_newcomers(earlier: set[str], name: str, plain: type, kind: type) -> None:
-    for path, names in _holders(name, kind):
+def _restore_newcomers(earlier: set[str], name: str, plain: Any, ours: Any) -> None:
+    for path, module in _holders(name, ours):
         if path not in earlier:
-            names[name] = plain
+            setattr(module, name, plain)
 
 
 def _reduce_plain(model: Any) -> tuple[Any, ...]:

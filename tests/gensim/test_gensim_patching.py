@@ -68,6 +68,29 @@ def test_models_are_saved_and_loaded_under_it(tmp_path):
     assert printed.split() == ["fox"] * 2 * len(SMALL)
 
 
+def test_modules_that_only_pass_a_class_on_give_ours(client):
+    with fastw2v.gensim.patch():
+        module = client("from gensim.models.doc2vec import Word2Vec")
+        assert module.Word2Vec is fastw2v.gensim.Word2Vec
+    assert module.Word2Vec is gensim.models.doc2vec.Word2Vec is PLAIN["Word2Vec"]
+
+
+def test_a_facebook_file_loads_as_ours(tmp_path):
+    path, module = str(tmp_path / "a.bin"), gensim.models.fasttext
+    with fastw2v.gensim.patch():
+        module.save_facebook_model(module.FastText(TEXT, **SMALL["FastText"]), path)
+        assert type(module.load_facebook_model(path)) is fastw2v.gensim.FastText
+    assert type(module.load_facebook_model(path)) is PLAIN["FastText"]
+
+
+def test_saving_and_loading_survive_a_plain_assignment(tmp_path, monkeypatch):
+    ours = fastw2v.gensim.Word2Vec
+    monkeypatch.setattr(gensim.models.word2vec, "Word2Vec", ours)
+    (model := ours(TEXT, vector_size=4)).save(tmp_path / "a")
+    np.testing.assert_array_equal(ours.load(tmp_path / "a").wv["fox"], model.wv["fox"])
+    assert gensim.models.word2vec.Word2Vec is ours
+
+
 def test_other_models_are_left_alone(tmp_path):
     documents = [gensim.models.doc2vec.TaggedDocument(words, [0]) for words in TEXT]
     with fastw2v.gensim.patch():
@@ -92,6 +115,10 @@ def test_submodules_are_gensims_own(name, real):
     module = import_module(f"fastw2v.gensim.{name}")
     assert module is import_module(real)
     assert module.__spec__.name == real
+
+
+def test_submodules_are_attributes_too():
+    assert fastw2v.gensim.matutils is gensim.matutils
 
 
 def test_an_unknown_submodule_is_not_found():
