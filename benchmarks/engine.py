@@ -1,6 +1,7 @@
 """Word2vec against gensim at equal settings: whole-call time, peak memory and scores.
 
-Each run has a process of its own. gensim reads with `corpus_file=`, its fastest path.
+Each run has a process of its own. gensim reads with `corpus_file=`, its fastest path. A peer may
+also be the folder of another, built, checkout of fastw2v.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, NamedTuple
+from unittest import mock
 
 import fastw2v
 from benchmarks.harness import format_scores, print_table, scores
@@ -31,6 +33,7 @@ MODES: dict[str, dict[str, Any]] = {
     "skip-gram-tree": SETTINGS | {"sg": 1, "hs": 1, "negative": 0},
     "cbow-tree": SETTINGS | {"sg": 0, "hs": 1, "negative": 0},
     "skip-gram-300": SETTINGS | {"sg": 1, "vector_size": 300, "window": 10, "min_count": 10},
+    "cbow-300": SETTINGS | {"sg": 0, "vector_size": 300, "window": 10, "min_count": 10},
     "defaults": {},
 }
 
@@ -59,22 +62,30 @@ def measure(trainer: str, arguments: argparse.Namespace, settings: dict[str, Any
     return Run(seconds, megabytes, scores(vectors, arguments.eval))
 
 
+def measure_apart(trainer: str, arguments: argparse.Namespace, settings: dict[str, Any]) -> Run:
+    path = sys.path
+    if trainer != "gensim" and trainer in arguments.peers:
+        path, trainer = [trainer, *path], arguments.kernels[0]
+    with (
+        mock.patch.object(sys, "path", path),  # A new process starts with this path.
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+    ):
+        return pool.submit(measure, trainer, arguments, settings).result()
+
+
 def compare(mode: str, arguments: argparse.Namespace) -> Iterator[list[str]]:
-    runs: dict[str, list[Run]] = {name: [] for name in [*arguments.kernels, "gensim"]}
+    runs: dict[str, list[Run]] = {name: [] for name in [*arguments.kernels, *arguments.peers]}
     for seed in range(1, arguments.seeds + 1):
         for trainer, done in runs.items():
-            if trainer == arguments.kernels[0] or seed <= arguments.other_seeds:
-                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                    job = pool.submit(measure, trainer, arguments, MODES[mode] | {"seed": seed})
-                    done.append(job.result())
+            if trainer != "gensim" or seed <= arguments.gensim_seeds:
+                done.append(measure_apart(trainer, arguments, MODES[mode] | {"seed": seed}))
     seconds = {name: statistics.median(run.seconds for run in done) for name, done in runs.items()}
     for trainer, done in runs.items():
         yield [
             mode,
             trainer,
-            str(len(done)),
-            f"{seconds[trainer]:.1f}",
-            f"{seconds['gensim'] / seconds[trainer]:.1f}",
+            " ".join(f"{run.seconds:.1f}" for run in done),
+            f"{seconds[trainer] / seconds[arguments.kernels[0]]:.2f}",
             f"{max(run.megabytes for run in done):.0f}",
             format_scores(map(statistics.mean, zip(*(run.scores for run in done), strict=True))),
         ]
@@ -96,11 +107,12 @@ def main() -> None:
     parser = corpus_parser(__doc__)
     parser.add_argument("--modes", nargs="+", choices=list(MODES), default=list(MODES)[:4])
     parser.add_argument("--kernels", nargs="+", default=[fastw2v.kernel()])
-    parser.add_argument("--seeds", type=int, default=1, help="runs of the first kernel")
-    parser.add_argument("--other-seeds", type=int, default=99, help="at most so many of the rest")
+    parser.add_argument("--peers", nargs="*", default=["gensim"])
+    parser.add_argument("--seeds", type=int, default=1, help="runs of each")
+    parser.add_argument("--gensim-seeds", type=int, default=1, help="at most so many of gensim")
     arguments = parser.parse_args()
     print_table(
-        ["Mode", "Trainer", "Runs", "Seconds", "Times gensim", "Peak MB", "Scores"],
+        ["Mode", "Trainer", "Seconds", "Times as long", "Peak MB", "Scores"],
         (row for mode in arguments.modes for row in compare(mode, arguments)),
     )
 

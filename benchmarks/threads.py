@@ -17,6 +17,7 @@ from fastw2v import _core
 from fastw2v.training.weights import padded_width
 from fastw2v.training.word2vec.hot_rows import MERGE_POSITIONS, hot_rows
 from fastw2v.training.word2vec.sampling import keep_chances, noise_shares
+from fastw2v.training.word2vec.short_weights import suit_settings
 from tests.support.simulation import train_interleaved
 
 
@@ -35,9 +36,10 @@ def shared_writes(model: fastw2v.Model, threads: int) -> tuple[float, float]:
         np.bincount(steps // 2, np.repeat(centres, np.diff(starts))) * settings.hs,
     ]
     hot = hot_rows(counts, keep, noise, model.history[0].tokens, settings, threads)
-    for rows, (first, heat) in zip(writes, hot, strict=True):
+    for rows, (first, heat) in zip(writes, hot.values(), strict=True):
         rows[first : first + len(heat)] = rows.any() / MERGE_POSITIONS
-    lines = padded_width(model.vector_size) // 16
+    number = np.dtype(np.int16 if suit_settings(settings, fastw2v.kernel()) else np.float32)
+    lines = padded_width(model.vector_size, number) * number.itemsize // 64
     return lines * sum(rows.sum() for rows in writes), max(rows.max() for rows in writes)
 
 

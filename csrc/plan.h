@@ -101,9 +101,11 @@ typedef struct {
 
 FW_INLINE step_limits limits_at(const fw_job *job, double rate) {
     const double steps = MOST_SUMMED_RATE / rate;
-    /* The commonest negative may stand in a tile many times, and takes each input's step each. */
-    const double copies = FW_MAX(1, job->negative * job->top_noise_share);
-    const double outputs = copies > steps ? steps / job->top_noise_share : TILE_OUTPUTS;
+    /* The commonest negative may stand in a tile many times, and takes each input's step each time.
+     * CBOW's means grow twice as long as skip-gram's inputs, so their steps weigh four times. */
+    const double share = job->top_noise_share * (job->skip_gram ? 1 : 4);
+    const double copies = FW_MAX(1, job->negative * share);
+    const double outputs = copies > steps ? steps / share : TILE_OUTPUTS;
     const int pack = job->skip_gram ? PACK : 1;
     const int bundles = (int)FW_MAX(1, FW_MIN(outputs, TILE_OUTPUTS) / pack);
     return (step_limits){(int)FW_MAX(1, steps / copies),
@@ -138,6 +140,27 @@ FW_INLINE int has_shares(const fw_job *job) {
     return job->locks || (!job->skip_gram && (!job->cbow_mean || job->ngram_starts));
 }
 
+/* Splits skip-gram's window into even parts, in whole pairs where the limit allows. */
+FW_INLINE int next_part(const fw_job *job, int left, int widest) {
+    if (left > widest) {
+        const int parts = (left + widest - 1) / widest;
+        left = FW_MIN(widest > 1 ? widest & ~1 : 1, ((left + parts - 1) / parts + 1) & ~1);
+    }
+    if (HAS_FLOATS && job->softmax)
+        return left >= SOFTMAX_INPUTS ? SOFTMAX_INPUTS : FW_MIN(left, 2);
+    return left;
+}
+
+static void prefetch_paths(const fw_worker *worker) {
+    const fw_job *job = &worker->job;
+    const int64_t steps = job->path_starts[job->vocabulary];
+    for (int t = job->reach; t < worker->end_of_centres; t++) {
+        const int64_t start = job->path_starts[worker->rows[t]];
+        for (int k = 0; k <= COPY_BLOCK; k += FW_LINE)
+            fw_prefetch_far(job->path_steps + FW_MIN(start + k, steps));
+    }
+}
+
 /* Plans from the worker's next centre until the list is full. Returns the number of tiles. */
 FW_NOINLINE int plan_tiles(fw_worker *worker, step_limits most) {
     const fw_job job = worker->job;
@@ -145,12 +168,7 @@ FW_NOINLINE int plan_tiles(fw_worker *worker, step_limits most) {
     const int end = worker->end_of_centres;
     int t = worker->next_centre, done = worker->inputs_planned, turn = worker->noise_turn;
     if (job.path_starts && t == job.reach)
-        for (int at = t; at < end; at++) {
-            const int64_t start = job.path_starts[rows[at]],
-                          steps = job.path_starts[job.vocabulary];
-            for (int k = 0; k <= COPY_BLOCK; k += FW_LINE)
-                fw_prefetch_far(job.path_steps + FW_MIN(start + k, steps));
-        }
+        prefetch_paths(worker);
 
     fw_window *window = worker->windows;
     int64_t predictions = 0, cells = 0;
@@ -160,15 +178,8 @@ FW_NOINLINE int plan_tiles(fw_worker *worker, step_limits most) {
         const int repeated = repeats[t - before + size + 1] - repeats[t - before];
         int inputs = size - done, load = job.cbow_mean ? 1 + repeated : size;
         if (job.skip_gram) {
-            const int widest =
-                FW_MIN(TILE_INPUTS, repeated * 2 > size ? FW_MAX(1, most.load / 2) : most.load);
-            if (inputs > widest) { /* Even parts, in whole pairs where the limit allows. */
-                const int parts = (inputs + widest - 1) / widest;
-                inputs =
-                    FW_MIN(widest > 1 ? widest & ~1 : 1, ((inputs + parts - 1) / parts + 1) & ~1);
-            }
-            if (HAS_FLOATS && job.softmax)
-                inputs = inputs >= SOFTMAX_INPUTS ? SOFTMAX_INPUTS : FW_MIN(inputs, 2);
+            const int widest = repeated * 2 > size ? FW_MAX(1, most.load / 2) : most.load;
+            inputs = next_part(&job, inputs, FW_MIN(TILE_INPUTS, widest));
             load = inputs + FW_MIN(inputs, repeated);
         }
         if (inputs) {

@@ -72,12 +72,12 @@ FW_INLINE vec u_scores(const unit *a) {
     return v_gather_quads(quads);
 }
 
-/* Whether a number of the row has passed FW_CROWDED. */
-FW_INLINE int is_crowded(const char *row, int bytes) {
+/* Whether a number of the row has passed the job's mark. */
+FW_INLINE int is_crowded(const fw_job *job, const char *row) {
     unit top = u_zero();
-    for (int d = 0; d < bytes; d += UNIT_BYTES)
+    for (int d = 0; d < trained_bytes(job); d += UNIT_BYTES)
         top = X86(max_epu16)(top, X86(abs_epi16)(u_get(row + d, UNIT_BYTES)));
-    return !is_zero(X86(subs_epu16)(top, X86(set1_epi16)(FW_CROWDED)));
+    return !is_zero(X86(subs_epu16)(top, X86(set1_epi16)((short)job->crowded_at)));
 }
 
 /* What a step of 1 is stored as. */

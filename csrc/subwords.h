@@ -108,7 +108,7 @@ FW_NOINLINE void hand_out_changes(fw_worker *worker) {
         const char *base = worker->mean_bases + i * worker->stride;
         FOR_EACH_STRIP(bytes, LONGEST_STRIP, hand_out_strip(parts, mean, base, d, units, last));
         if (i % 16 == 0)
-            FOR_EACH_PART(parts) { crowded |= is_crowded(row_of(parts, part), bytes); }
+            FOR_EACH_PART(parts) { crowded |= is_crowded(job, row_of(parts, part)); }
         worker->slots[worker->composed[i].slot] = 0;
     }
     if (crowded)

@@ -109,20 +109,20 @@ FW_NOINLINE void train_cbow(fw_worker *worker, int count, int load, double rate,
     train_tiles(worker, count, load, rate, slope, 1);
 }
 
-/* A row needs very many steps to get from FW_CROWDED to its limit, so a sample will catch it. */
+/* A row needs very many steps to get from crowded to its limit, so a sample will catch it. */
 static void watch_growth(fw_worker *worker, int tiles) {
     enum { EVERY = 16 };
-    const int bytes = trained_bytes(&worker->job);
+    const fw_job *job = &worker->job;
     int crowded = 0;
     for (int i = 0; i < tiles; i += EVERY) {
         const fw_window *window = &worker->windows[i];
         char *const *outputs = worker->outputs + window->first_output;
-        crowded |= is_crowded(worker->inputs[window->centre], bytes);
+        crowded |= is_crowded(job, worker->inputs[window->centre]);
         for (int j = 0; j < window->outputs; j++)
-            crowded |= is_crowded(outputs[j], bytes);
+            crowded |= is_crowded(job, outputs[j]);
     }
     if (crowded)
-        *worker->job.crowded = 1;
+        *job->crowded = 1;
 }
 
 static void train_chunk(fw_worker *worker, int64_t chunk, double rate, double rate_change) {

@@ -15,12 +15,11 @@ enum {
     BATCH_CELLS = BATCH_TILES * TILE_INPUTS * TILE_OUTPUTS + 3 * FW_LINE,
     TILE_LOOKAHEAD = 32, /* outputs between a row's prefetch and its use */
     INPUT_LOOKAHEAD = 6, /* centres between an input's prefetch and its first window */
-    COPY_BLOCK = 32,    /* short lists are copied in whole blocks, so arrays have this many spare */
-    PLAN_ROWS = 4096,   /* inputs or outputs planned at a time */
-    NOISE_TILES = 128,  /* tiles whose negatives are drawn at a time */
-    NOISE_USES = 4,     /* tiles that one draw serves */
-    REPEAT_SPAN = 8,    /* a word repeats if it stood among this many before it */
-    FW_CROWDED = 24576, /* a 16-bit number beyond this calls for a coarser scale */
+    COPY_BLOCK = 32,   /* short lists are copied in whole blocks, so arrays have this many spare */
+    PLAN_ROWS = 4096,  /* inputs or outputs planned at a time */
+    NOISE_TILES = 128, /* tiles whose negatives are drawn at a time */
+    NOISE_USES = 4,    /* tiles that one draw serves */
+    REPEAT_SPAN = 8,   /* a word repeats if it stood among this many before it */
 };
 
 /* Weights that all threads read and write without locks (Hogwild). The races are deliberate: two
@@ -58,6 +57,7 @@ typedef struct {
     int32_t width;      /* numbers in a row */
     int32_t stride;     /* bytes from a row to the next. Padding is zero, and stays so if trained */
     float scale;        /* what 1 is stored as */
+    int32_t crowded_at; /* a 16-bit number beyond this calls for a coarser scale */
     const float *locks; /* NULL, or a factor on each input row's changes */
 
     int32_t skip_gram, cbow_mean, shrink_windows, softmax;

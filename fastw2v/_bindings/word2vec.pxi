@@ -43,7 +43,7 @@ cdef extern from "dispatch.h" nogil:
         int64_t sentences
         const fw_word_use *words
         fw_matrix matrices[3]
-        int32_t vocabulary, width, stride
+        int32_t vocabulary, width, stride, crowded_at
         float scale
         const float *locks
         int32_t skip_gram, cbow_mean, shrink_windows, softmax, reach, negative
@@ -294,13 +294,16 @@ cdef dict MATRIX_NUMBERS = {"inputs": FW_INPUTS, "outputs": FW_OUTPUTS, "nodes":
 
 
 cdef class Word2VecPass:
-    """A job on some matrices, over the chunks of a queue. They hold floats if `scale` is None."""
+    """A job on some matrices, over the chunks of a queue.
+
+    For 16-bit rows, `scale` has what 1 is stored as, and the number at which workers return early.
+    """
 
     cdef fw_job job
     cdef int (*train)(fw_worker *worker, int64_t most_chunks) noexcept nogil
     cdef list owners
     cdef int64_t merges
-    cdef readonly bint crowded
+    cdef int crowded
 
     def __cinit__(self, Word2VecJob job not None, matrices, scale, ChunkQueue queue not None,
                   uint64_t seed, double first_rate, double last_rate):
@@ -308,14 +311,15 @@ cdef class Word2VecPass:
         self.job, self.owners = job.job, [job, queue]
         self.job.queue, self.job.seed = &queue.queue, seed
         self.job.first_rate, self.job.last_rate = first_rate, last_rate
-        self.job.merges, self.job.crowded = &self.merges, <int *>&self.crowded
+        self.job.merges, self.job.crowded = &self.merges, &self.crowded
         if scale is None:
             self.train, self.job.scale = job.kernel.train_word2vec, 1
         else:
             insist(job.kernel.short_rows != NULL and not self.job.softmax and not self.job.locks
                    and (self.job.skip_gram or self.job.cbow_mean)
                    and max(first_rate, last_rate) < 0.49, "this job needs rows of floats")
-            self.train, self.job.scale = job.kernel.short_rows.train_word2vec, scale
+            self.train = job.kernel.short_rows.train_word2vec
+            self.job.scale, self.job.crowded_at = scale
         self.job.stride = matrices["inputs"].itemsize * matrices["inputs"].shape[1]
         for name, length in job.lengths.items():
             rows = matrices.get(name)

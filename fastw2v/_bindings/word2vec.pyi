@@ -53,13 +53,12 @@ class Word2VecJob:
     ) -> None: ...
 
 class Word2VecPass:
-    crowded: bool
     worker_bytes: int
     def __init__(
         self,
         job: Word2VecJob,
         matrices: Mapping[str, NDArray[Any]],
-        scale: float | None,
+        scale: tuple[int, int] | None,
         queue: ChunkQueue,
         seed: int,
         first_rate: float,

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from fastw2v.vectors.settings import Settings, mean_context, predictions_a_centre
 
 MERGE_POSITIONS = 4096
-MOST_HOT_ROWS = 512
+# Rarer rows are written so seldom that merging them would cost more than it saves.
+MOST_HOT_ROWS = 1024
 # A high estimate of how far one cell moves a row toward its optimum, for a rate of 1.
 CURVATURE = 0.5
-# One thread's share of the run must be enough to take a row to its optimum this many times over.
-SPARE = 500
+# What the merges keep of a row's steps must take it to its optimum this many times over.
+SPARE = 350
 
 
 def hot_rows(
@@ -35,12 +36,14 @@ def hot_rows(
     sharers = predictions_a_centre(settings)
     # Softmax moves a row about as far as a handful of negatives do.
     negative = 5 if settings.softmax else settings.negative
-    positions = settings.epochs * tokens * kept / counts.sum() / workers
-    summed_rate = positions * (settings.alpha + settings.min_alpha) / 2
+    positions = settings.epochs * tokens * kept / counts.sum()
+    rate = (settings.alpha + settings.min_alpha) / 2
 
     def heats(examples: NDArray[np.float64], cells_each: float = 1) -> NDArray[np.float32]:
-        spare = np.minimum.accumulate(examples) * CURVATURE * summed_rate >= SPARE
-        return (examples[spare] * cells_each * CURVATURE).astype(np.float32)
+        heat = examples * cells_each * CURVATURE
+        settled = np.minimum(1, heat * rate * MERGE_POSITIONS)
+        learnt = examples * CURVATURE * rate * positions / (1 + (workers - 1) * settled)
+        return heat[np.minimum.accumulate(learnt) >= SPARE].astype(np.float32)
 
     # More outputs to a prediction make an input overshoot sooner, but teach it little more.
     inputs = heats(centres * context, 1 + negative + settings.hs * np.log2(words))

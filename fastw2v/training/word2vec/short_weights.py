@@ -14,22 +14,27 @@ from fastw2v.training.weights import Matrix, Weights, aligned_zeros, largest, ma
 from fastw2v.training.word2vec.start import StartingWeights
 from fastw2v.vectors.settings import Settings
 
-# A finer scale would let scores overflow, and a coarser one would blur rare words.
-_SCALES = (4096, 2048, 1024, 512)
-# Below FW_CROWDED in csrc/worker.h, at which the kernel asks for a new scale.
-_LARGEST_STORED = 20_480
+# Each scale, and the largest number that it is chosen for. The finest lets a tiny start get going,
+# but its scores would soon overflow. A coarser one than the last would blur the vectors.
+_SCALES = {32768: 0.1, 4096: 5, 2048: 10, 1024: 20}
+# Once a number passes that by this much, the kernel asks for a new scale.
+_LEEWAY = 1.2
+# Steps round to nothing if even the commonest words' largest numbers are stored below this.
+_SMALLEST_STORED = 64
 # A step must fit in 16 bits, and rounding must not be all that moves a row.
 _RATES = (0.001, 0.45)
 _WIDEST_MEAN = 256
+_WIDEST_ROW = 1024
 _SAMPLED_ROWS = 64
 
 
 def suit_settings(settings: Settings, kernel: str) -> bool:
-    """Softmax's steps and the shares of a wide mean are too small for 16 bits, a sum too large."""
+    """Softmax, wide means and wide rows have numbers too small for 16 bits; a sum, too large."""
     is_narrow_mean = settings.cbow_mean and settings.window <= _WIDEST_MEAN
     is_plain = not settings.softmax and bool(settings.sg or is_narrow_mean)
     rate = max(settings.alpha, settings.min_alpha)
-    return is_plain and _RATES[0] <= rate <= _RATES[1] and _core.has_short_rows(kernel)
+    fits = settings.vector_size <= _WIDEST_ROW and _RATES[0] <= rate <= _RATES[1]
+    return is_plain and fits and _core.has_short_rows(kernel)
 
 
 class ShortWeights(dict[str, NDArray[np.int16]]):
@@ -38,10 +43,11 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
     def __init__(self, start: StartingWeights, kernel: str, threads: int) -> None:
         self._width, self._kernel, self._threads = start.width, kernel, threads
         self._floats = start if isinstance(start, Weights) else None
-        self.scale: int | None = _SCALES[0]
+        self.scale: int | None
         if isinstance(start, Weights):
             self.reload()
             return
+        self.scale = _scale_for(max(map(start.bound, start.rows)))
         for name, rows in start.rows.items():
             self[name] = aligned_zeros(rows, self._width, np.int16)
             start.draw(name, partial(self._pack, name))
@@ -50,10 +56,8 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
         """Take the floats that it was made from, as they are now."""
         assert self._floats is not None
         self.scale = _scale_for(max(largest(part, self._threads) for part in self._floats.values()))
-        inputs = self._floats["inputs"]
-        sample = np.abs(inputs[:: 1 + len(inputs) // _SAMPLED_ROWS]).max(axis=1)
-        # Rows that all round to zero would never move.
-        if self.scale is None or np.sort(sample)[len(sample) // 2] * self.scale < 2:
+        usual = np.median(np.abs(self._floats["inputs"][:_SAMPLED_ROWS]).max(axis=1))
+        if self.scale is None or usual * self.scale < _SMALLEST_STORED:
             self.scale = None
             return
         for name, matrix in self._floats.items():
@@ -64,6 +68,7 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
     def fit_scale(self) -> None:
         """Take the scale that suits the numbers now."""
         if (old := self.scale) is None:
+            self.reload()
             return
         new = _scale_for(max(largest(matrix, self._threads) for matrix in self.values()) / old)
         if new == old:
@@ -79,6 +84,11 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
         for matrix in self.values():
             map_blocks(partial(rescale, matrix), matrix.shape, self._threads)
         self.scale = new
+
+    @property
+    def crowded_at(self) -> int:
+        """The stored number beyond which `fit_scale` is due."""
+        return int(_LEEWAY * _SCALES[self.scale] * self.scale) if self.scale else 0
 
     def floats(self, *, is_last: bool = False) -> Weights:
         """The floats that it was made from, brought up to date, or else new ones.
@@ -109,4 +119,4 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
 
 
 def _scale_for(greatest: float) -> int | None:
-    return next((scale for scale in _SCALES if greatest * scale <= _LARGEST_STORED), None)
+    return next((scale for scale, most in _SCALES.items() if greatest <= most), None)

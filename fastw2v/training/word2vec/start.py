@@ -56,9 +56,13 @@ class RandomStart:
         if settings.hs:
             self.rows["nodes"] = words
 
+    def bound(self, name: str) -> float:
+        """What none of a matrix's numbers passes."""
+        return float(self._lengths.get(name, 0) * (3 / self.width) ** 0.5)
+
     def draw(self, name: str, take: Callable[[slice, Matrix], object]) -> None:
         """Hand over a matrix's rows, block by block, unless they are zero."""
-        bound, kernel_name = self._lengths.get(name, 0) * (3 / self.width) ** 0.5, kernel()
+        bound, kernel_name = self.bound(name), kernel()
 
         def draw_block(block: slice) -> None:
             seeds = np.random.SeedSequence([self._seed, zlib.crc32(name.encode()), block.start])

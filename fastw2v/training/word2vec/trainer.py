@@ -140,14 +140,16 @@ class Trainer:
             parts += self._run_workers(pool, queue, work, numbers)
         return Totals.sum(parts)
 
-    def _matrices(self) -> tuple[Mapping[str, NDArray[Any]], int | None]:
+    def _matrices(self) -> tuple[Mapping[str, NDArray[Any]], tuple[int, int] | None]:
         weights = self._weights
         if isinstance(weights, Weights):
             return weights, None
         if not self._is_fresh:
             weights.fit_scale()
         self._is_fresh = False
-        return weights if weights.scale else weights.floats(), weights.scale
+        if weights.scale is None:
+            return weights.floats(), None
+        return weights, (weights.scale, weights.crowded_at)
 
     def _run_workers(
         self, pool: Pool, queue: _core.ChunkQueue, work: _core.Word2VecPass, numbers: range

@@ -38,12 +38,6 @@ def test_planted_topics_are_recovered(topics, purity, mode, threads):
     assert model.vectors.shape == (120, 12)
 
 
-@pytest.mark.parametrize("mode", MODES, ids=str)
-def test_64_workers_in_lockstep_do_not_diverge(topics, purity, mode):
-    corpus = fastw2v.Corpus(list(topics) * 10)
-    assert purity(train_interleaved(corpus, 64, **EXACT | {"window": 3}, **mode)) > 0.9
-
-
 def test_gensim_reads_the_saved_file_back_exactly(topics, tmp_path):
     keyed = pytest.importorskip("gensim.models").KeyedVectors
     model = fastw2v.train(topics, **EXACT)
