@@ -19,7 +19,7 @@ from fastw2v.text.finding.strings import Clues
 from fastw2v.text.pipeline import Pipeline
 
 LABELLED_FROM = 12
-COST_OF_A_MISS = 2.5
+COST_OF_A_MISS = 2
 HEAD = '"""Logistic weights of the clues to a Chinese name, written by benchmarks/fit_names.py."""'
 
 

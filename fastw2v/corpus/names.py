@@ -22,7 +22,7 @@ from fastw2v.text.markup import strip_markup
 from fastw2v.text.pipeline import Pipeline
 
 _MIN_COUNT = 5
-_BYTES_A_CHARACTER = 200
+_BYTES_A_CHARACTER = 120
 _SHOWN = 30
 
 

@@ -1,16 +1,16 @@
 """Names in Chinese: repeated strings are weighed by their spelling and their company."""
 
 import re
-from collections.abc import Container
+from collections.abc import Mapping
 
 import numpy as np
 
 from fastw2v.text.characters import HAN
 from fastw2v.text.chinese import simplified
 from fastw2v.text.finding.company import company_clues, learned_clues, outside_names
-from fastw2v.text.finding.spelling import spelling_clues
+from fastw2v.text.finding.spelling import among, spelling_clues
 from fastw2v.text.finding.strings import ALPHABET, Clues, codes_of, repeated_strings
-from fastw2v.text.finding.usage import SHARED, SURNAMES
+from fastw2v.text.finding.usage import SHARED, SURNAMES, TITLE
 from fastw2v.text.finding.weights import FIRST_LOOK, SECOND_LOOK
 
 _FEWEST = 4
@@ -20,11 +20,12 @@ class Candidates:
     """The strings of a text that might be names."""
 
     def __init__(self, text: str) -> None:
-        self._text = f"\n{text}\n\n"
+        # A banner on every page, or a second copy of a chapter, is no evidence.
+        self._text = "\n".join(["", *dict.fromkeys(text.split("\n")), "", ""])
         simple = simplified(self._text)
         self._codes = codes_of(simple)
-        is_letter = np.zeros(ALPHABET, bool)
-        is_letter[codes_of("".join(re.findall(f"[A-Z{HAN}]", "".join(set(simple)))))] = True
+        letters = re.sub(f"[^A-Z{HAN}]", "", "".join(set(simple)))  # Some names have a capital.
+        is_letter = among(letters, np.arange(ALPHABET))
         self._mentions, self._own = repeated_strings(self._codes, is_letter, _FEWEST)
         self.counts = np.bincount(self._mentions.owners)
         _, starts, ends = self._mentions.where(np.cumsum(self.counts) - 1)
@@ -65,12 +66,17 @@ def _is_epithet(clues: Clues) -> np.ndarray:
     return np.asarray(clues["announces_name"] & is_short & ~np.any(objections, axis=0))
 
 
-def _is_phrase(name: str, names: Container[str]) -> bool:
-    """Whether `name` is another one with something before it that is not its surname."""
+def _is_phrase(name: str, counts: Mapping[str, int]) -> bool:
+    """Whether `name` is another one with something added that is not its own."""
+    if 4 * counts[name] < counts.get(TITLE.sub("", name), 0):  # A title that is seldom used.
+        return True
     for at in range(1, len(name) - 1):
         lead, rest = name[:at], name[at:]
-        is_added = lead[-1] in "和与" or (rest[0] in SURNAMES and lead not in SURNAMES)
-        if rest in names and is_added:
+        if rest not in counts:
+            continue
+        # A surname that is not listed shows by how often it comes with the given name.
+        is_surname = lead in SURNAMES or (len(name) <= 4 and 5 * counts[name] >= counts[rest])
+        if lead[-1] in "和与" or (rest[0] in SURNAMES and not is_surname):
             return True
     return False
 
@@ -80,14 +86,14 @@ def without_spaces(text: str) -> str:
 
 
 def chinese_names(text: str) -> set[str]:
-    # A banner on every page, or a second copy of a chapter, is no evidence.
-    candidates = Candidates("\n".join(dict.fromkeys(text.split("\n"))))
+    candidates = Candidates(text)
     if not candidates.strings:
         return set()
     clues = candidates.second_clues(chances_by(FIRST_LOOK, candidates.first_clues()))
     is_name = (chances_by(SECOND_LOOK, clues) > 0.5) | _is_epithet(clues)
     is_shared = clues["bare_title"] | [bool(SHARED.fullmatch(s)) for s in candidates.strings]
     rows = {candidates.strings[row]: row for row in np.flatnonzero(is_name & ~is_shared).tolist()}
+    counts = {name: candidates.counts[row] for name, row in rows.items()}
     return candidates.spellings(
-        [row for name, row in rows.items() if not name.isascii() and not _is_phrase(name, rows)]
+        [row for name, row in rows.items() if not name.isascii() and not _is_phrase(name, counts)]
     )

@@ -11,6 +11,7 @@ _MEETING = "和与跟同对向见被叫给、"
 _GOING = "在到往回去至于进入出上"
 _STOPS = "，,；。！？”」\n"
 _BEFORE = {"met": _MEETING, "gone_to": _GOING, "counted": "个那这位一些众两座条", "owned": "的"}
+_JOINING = "、和与"
 _SPEAKING = "道曰说问"
 _INTRODUCING = "字号名唤称做作"
 _SMOOTHING = 3
@@ -35,6 +36,7 @@ def company_clues(codes: np.ndarray, mentions: Mentions, counts: np.ndarray) -> 
         "ends_clause": is_last,
         "speaks": among(_SPEAKING, after) | (among(_SPEAKING, beyond) & ~is_last),
         "entered": among("中里上内城之下", after),
+        "called": among("“「", before) & among("，,！!", after),
         "introduced": among(_INTRODUCING, before) & is_last,
     }
     return {name: np.sqrt(_share(mentions, values, counts)) for name, values in found.items()}
@@ -87,8 +89,20 @@ def learned_clues(
         "name_and_follower": head * follows[lasts],
         "tail_is_name": tail * ~is_led,
         "leader_and_name": tail * is_led,
+        "beside_names": np.sqrt(
+            _share(mentions, _is_beside(codes, mentions, chance > 0.5), counts)
+        ),
         "announces_name": is_own & _announces(mentions, chance > 0.5, counts, len(codes)),
     }
+
+
+def _is_beside(codes: np.ndarray, mentions: Mentions, is_name: np.ndarray) -> np.ndarray:
+    """Whether each mention is paired or listed with a name."""
+    names, (starts_name, ends_name) = mentions.where(is_name), np.zeros((2, len(codes)), bool)
+    starts_name[names.starts], ends_name[names.ends] = True, True
+    _, starts, ends = mentions
+    is_joint = among(_JOINING, codes)
+    return np.asarray((is_joint & ends_name)[starts - 1] | (is_joint[ends] & starts_name[ends + 1]))
 
 
 def _announces(

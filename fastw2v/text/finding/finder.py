@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from fastw2v.text.characters import HAN, KANA, plain
 from fastw2v.text.finding.capitals import capitalised_names
@@ -28,9 +29,13 @@ def count_names(text: str, fewest: int, source: str) -> dict[str, int]:
             f"{source} is neither Chinese nor written with capitals and small letters, so its "
             "names cannot be found. Give the text as it was written, or list the names yourself."
         )
-    while names:  # A name that goes leaves its mentions to shorter ones.
-        counts = Counter(re.findall(any_of(names, letter), text))
-        names = {name for name, count in counts.items() if count >= fewest}
-        if len(names) == len(counts):
-            return dict(counts.most_common())
-    return {}
+    counts = Counter(_find(names, letter, text))
+    rare = Counter({name: count for name, count in counts.items() if count < fewest})
+    counts -= rare
+    # A name that goes leaves its mentions to the shorter ones inside it.
+    counts.update(_find(counts, letter, "\n".join(rare.elements())))
+    return dict(counts.most_common())
+
+
+def _find(names: Collection[str], letter: str, text: str) -> list[str]:
+    return re.findall(any_of(names, letter), text) if names else []

@@ -51,7 +51,9 @@ def log_odds(
 
 
 def among(characters: str, codes: np.ndarray) -> np.ndarray:
-    return np.isin(codes, codes_of(characters), kind="table")
+    table = np.zeros(ALPHABET, bool)
+    table[codes_of(characters)] = True
+    return np.asarray(table[codes])
 
 
 def spelling_clues(strings: Sequence[str], rates: np.ndarray) -> Clues:
@@ -67,6 +69,8 @@ def spelling_clues(strings: Sequence[str], rates: np.ndarray) -> Clues:
     surnames = "".join(surname for surname in usage.SURNAMES if len(surname) == 1)
     foreign = np.add.reduceat(known.foreign[codes], ends - lengths) / lengths
     is_double = np.isin([string[:2] for string in strings], usage.DOUBLE_SURNAMES)
+    is_monk = np.array([bool(usage.MONK.fullmatch(string)) for string in strings], bool)
+    titled = {stem for stem, string in zip(stems, strings, strict=True) if stem != string}
     return {
         "three": lengths == 3,
         "four": lengths == 4,
@@ -83,7 +87,9 @@ def spelling_clues(strings: Sequence[str], rates: np.ndarray) -> Clues:
         "last_of_names": known.last[last],
         "all_of_names": np.add.reduceat(known.any[codes], ends - lengths) / lengths,
         "transliterated": (foreign > 1) * (lengths - 2).clip(max=3),
-        "never_first": among(usage.NEVER_FIRST, first),
+        "monk": is_monk,
+        "takes_title": np.array([string in titled for string in strings]),
+        "never_first": among(usage.NEVER_FIRST, first) & ~(is_monk & among("不", first)),
         "never_last": among(usage.NEVER_LAST, last),
         "group_or_place": among(usage.GROUPS_AND_PLACES, last) & ~has_title,
         "kind_of_person": np.array(
