@@ -6,6 +6,7 @@ from glob import glob
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 if sys.platform == "win32":
     flags = ["/O2", "/std:c11"]
@@ -24,7 +25,19 @@ core = Extension(
     py_limited_api=True,
 )
 
+
+class BuildWithChosenCompiler(build_ext):
+    """Heeds CC on Windows too: clang-cl unrolls the kernel's loops, and MSVC does not."""
+
+    def build_extensions(self):
+        if self.compiler.compiler_type == "msvc" and "CC" in os.environ:
+            self.compiler.initialize()
+            self.compiler.cc = os.environ["CC"]
+        super().build_extensions()
+
+
 setup(
+    cmdclass={"build_ext": BuildWithChosenCompiler},
     ext_modules=cythonize([core], build_dir="build/cython"),
     options={"bdist_wheel": {"py_limited_api": "cp312"}},
 )

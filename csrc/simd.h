@@ -165,7 +165,7 @@ FW_INLINE void v_store_part(float *p, vec a, int count) {
 #endif
 
 /* Stops GCC from loading a value again for each of its uses, which makes the loads the limit. */
-#if defined(__GNUC__) && (defined(FW_AVX512) || defined(FW_AVX2))
+#if (defined(__GNUC__) || defined(__clang__)) && (defined(FW_AVX512) || defined(FW_AVX2))
 #define V_KEEP(value) __asm__("" : "+v"(value))
 #else
 #define V_KEEP(value) (void)(value)
