@@ -14,13 +14,13 @@ from fastw2v.training.weights import Matrix, Weights, aligned_zeros, largest, ma
 from fastw2v.training.word2vec.start import StartingWeights
 from fastw2v.vectors.settings import Settings
 
-# Each scale, and the largest number that it is chosen for. The finest lets a tiny start get going,
-# but its scores would soon overflow. A coarser one than the last would blur the vectors.
-_SCALES = {32768: 0.1, 4096: 5, 2048: 10, 1024: 20}
+# Each scale, and the largest number that it is chosen for. A finer one would let scores overflow,
+# and a coarser one would blur the vectors.
+_SCALES = {4096: 5, 2048: 10, 1024: 20}
 # Once a number passes that by this much, the kernel asks for a new scale.
 _LEEWAY = 1.2
-# Steps round to nothing if even the commonest words' largest numbers are stored below this.
-_SMALLEST_STORED = 64
+# Steps would round to nothing among numbers below this. Those are floats until they have grown.
+_SMALLEST = 0.006
 # A step must fit in 16 bits, and rounding must not be all that moves a row.
 _RATES = (0.001, 0.45)
 _WIDEST_MEAN = 256
@@ -42,6 +42,8 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
 
     def __init__(self, start: StartingWeights, kernel: str, threads: int) -> None:
         self._width, self._kernel, self._threads = start.width, kernel, threads
+        if not isinstance(start, Weights) and max(map(start.bound, start.rows)) < _SMALLEST:
+            start = start.floats()
         self._floats = start if isinstance(start, Weights) else None
         self.scale: int | None
         if isinstance(start, Weights):
@@ -57,7 +59,7 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
         assert self._floats is not None
         self.scale = _scale_for(max(largest(part, self._threads) for part in self._floats.values()))
         usual = np.median(np.abs(self._floats["inputs"][:_SAMPLED_ROWS]).max(axis=1))
-        if self.scale is None or usual * self.scale < _SMALLEST_STORED:
+        if self.scale is None or usual < _SMALLEST:
             self.scale = None
             return
         for name, matrix in self._floats.items():

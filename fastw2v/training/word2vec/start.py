@@ -9,10 +9,11 @@ from fastw2v import _core
 from fastw2v.training.kernels import kernel
 from fastw2v.training.parts import Parts
 from fastw2v.training.weights import Matrix, Weights, aligned_zeros, map_blocks
-from fastw2v.vectors.settings import Settings, predictions_a_centre
+from fastw2v.vectors.settings import Settings, mean_context, predictions_a_centre
 
 # The length of a starting input without a head start, and with a whole one.
 _INPUT_LENGTHS = (0.05, 0.25)
+_MOST_SHAKING = 4
 
 
 def head_start(settings: Settings) -> float:
@@ -25,7 +26,9 @@ def head_start(settings: Settings) -> float:
     if settings.subwords and settings.sg:
         return 0.0
     steps_a_token = settings.epochs * predictions_a_centre(settings)
-    return float(min(1, 1 / (steps_a_token * settings.alpha)))
+    # Many large steps against random outputs would leave more noise than the run can undo.
+    shaking = settings.alpha * mean_context(settings) * (1 + settings.negative)
+    return float(min(1, 1 / (steps_a_token * settings.alpha), (_MOST_SHAKING / shaking) ** 2))
 
 
 class RandomStart:

@@ -22,7 +22,7 @@ def packed(rows):
 
 @pytest.mark.parametrize(
     ("largest", "scale"),
-    [(1e-3, None), (0.01, 32768), (0.2, 4096), (5, 4096), (6, 2048), (19, 1024), (21, None)],
+    [(1e-3, None), (0.01, 4096), (0.2, 4096), (5, 4096), (6, 2048), (19, 1024), (21, None)],
 )
 def test_the_scale_suits_the_numbers(largest, scale):
     assert packed(np.full((3, 5), -largest, np.float32)).scale == scale

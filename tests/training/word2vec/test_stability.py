@@ -27,6 +27,15 @@ def test_padding_with_many_negatives(epochs, seed):
     assert_sound(fastw2v.train(padded(), negative=64, epochs=epochs, seed=seed, threads=1), 12)
 
 
+@pytest.mark.parametrize("scale", [None, 0.02])
+def test_cbow_on_whole_baskets_with_many_negatives(scale):
+    text = fastw2v.Corpus(baskets(2_000, 40))
+    rows = np.random.default_rng(0).uniform(-1, 1, (len(text.words), 50))
+    start = scale and fastw2v.Vectors(text.words, rows * scale)
+    options = {"window": 20, "shrink_windows": False, "negative": 64, "epochs": 3, "threads": 1}
+    assert_sound(fastw2v.train(text, sg=0, alpha=0.1, vector_size=50, initial=start, **options))
+
+
 @pytest.mark.parametrize("case", range(24))
 def test_drawn_settings(case):
     draw = random.Random(case).choice
@@ -65,7 +74,7 @@ def test_a_window_wider_than_any_sentence_is_the_whole_sentence(sg, window):
 
 
 @pytest.mark.parametrize("sg", [0, 1])
-@pytest.mark.parametrize("scale", [1e-6, 1e-3, 3e-3, 0.1, 1])
+@pytest.mark.parametrize("scale", [1e-6, 1e-3, 7e-3, 0.1, 1])
 def test_starting_vectors_of_any_scale_learn(sg, scale):
     text = baskets(1_000, 10)
     words = sorted({word for basket in text for word in basket})
