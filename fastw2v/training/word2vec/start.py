@@ -14,6 +14,7 @@ from fastw2v.vectors.settings import Settings, mean_context, predictions_a_centr
 # The length of a starting input without a head start, and with a whole one.
 _INPUT_LENGTHS = (0.05, 0.25)
 _MOST_SHAKING = 4
+_LONG_SENTENCE = 40
 
 
 def head_start(settings: Settings) -> float:
@@ -27,7 +28,7 @@ def head_start(settings: Settings) -> float:
         return 0.0
     steps_a_token = settings.epochs * predictions_a_centre(settings)
     # Many large steps against random outputs would leave more noise than the run can undo.
-    shaking = settings.alpha * mean_context(settings) * (1 + settings.negative)
+    shaking = settings.alpha * min(mean_context(settings), _LONG_SENTENCE) * (1 + settings.negative)
     return float(min(1, 1 / (steps_a_token * settings.alpha), (_MOST_SHAKING / shaking) ** 2))
 
 

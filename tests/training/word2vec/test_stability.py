@@ -68,7 +68,7 @@ def test_a_vocabulary_of_two_words(kernel, sg, negative):
 def test_a_window_wider_than_any_sentence_is_the_whole_sentence(sg, window):
     options = {"sg": sg, "shrink_windows": False, "epochs": 2, "alpha": 0.05, "sample": 0}
     whole = fastw2v.train(baskets(1_000, 20), window=window, threads=1, **options)
-    exact = fastw2v.train(baskets(1_000, 20), window=19, threads=1, **options)
+    exact = fastw2v.train(baskets(1_000, 20), window=20, threads=1, **options)
     assert_sound(whole)
     assert whole.history[-1].loss == pytest.approx(exact.history[-1].loss, rel=0.02)
 
