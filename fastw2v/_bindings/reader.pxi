@@ -125,26 +125,31 @@ cdef class WordCounter:
                     firsts[at] = self.shards[shard].words[index].first
                     at += 1
 
-    def take_words(self, const int32_t[::1] places):
-        """The words, the i-th of `describe` at `places[i]`. The counter is left empty."""
-        cdef list words = [None] * self.size
-        cdef fw_word_table *table
-        cdef size_t index
-        cdef Py_ssize_t at = 0
-        if places.shape[0] != self.size:
-            raise ValueError("There must be one place for each word.")
-        for shard in range(<int>FW_SHARDS):
-            table = &self.shards[shard]
-            for index in range(table.size):
-                if not 0 <= places[at] < len(words):
-                    raise ValueError("A place lies outside the vocabulary.")
-                words[places[at]] = PyUnicode_DecodeUTF8(
-                    <char *>table.bytes + table.words[index].start, table.words[index].length, NULL
-                )
-                at += 1
-            self.size -= table.size
-            fw_free_words(table)
-            PyErr_CheckSignals()
+    cdef inline const fw_word *word_of(self, int32_t id) noexcept:
+        return &self.shards[id % <int>FW_SHARDS].words[id >> <int>FW_SHARD_BITS]
+
+    cdef inline const char *bytes_of(self, int32_t id) noexcept:
+        return <const char *>self.shards[id % <int>FW_SHARDS].bytes + self.word_of(id).start
+
+    def words(self, const int32_t[::1] ids):
+        """The words of these provisional ids.
+
+        Made in this order, they lie so in memory, and no later walk through them misses the cache.
+        """
+        cdef Py_ssize_t at, count = ids.shape[0]
+        cdef int32_t id
+        cdef list words = []
+        for at in range(count):
+            id = ids[at]
+            if id < 0 or <size_t>id >> <int>FW_SHARD_BITS >= self.shards[id % <int>FW_SHARDS].size:
+                raise ValueError("An id lies outside the vocabulary.")
+        for at in range(count):
+            FW_TEXT_PREFETCH(self.word_of(ids[min(at + 32, count - 1)]))
+            FW_TEXT_PREFETCH(self.bytes_of(ids[min(at + 16, count - 1)]))
+            id = ids[at]
+            words.append(PyUnicode_DecodeUTF8(self.bytes_of(id), self.word_of(id).length, NULL))
+            if not at & 0xFFFF:
+                PyErr_CheckSignals()
         return words
 
 

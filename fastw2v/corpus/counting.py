@@ -150,7 +150,7 @@ class _Tally:
         order, places, first_seen = rank(counts, firsts)
         final = np.zeros(provisional.max(initial=0) + 1, np.int32)
         final[provisional] = places
-        return self._strings.take_words(places), counts[order], first_seen, final
+        return self._strings.words(provisional[order]), counts[order], first_seen, final
 
 
 def _explain(fault: str, place: str) -> ValueError:

@@ -40,7 +40,8 @@ def select_vocabulary(
     rows[kept] = np.arange(len(kept))
     # Only names come after the first word that is dropped.
     run = int(np.count_nonzero(kept == rows[kept]))
-    words = corpus.words[:run] + [corpus.words[i] for i in kept[run:].tolist()]
+    words = corpus.words[:run]
+    words += [corpus.words[i] for i in kept[run:].tolist()]
     return Vocabulary(words, corpus.counts[kept], rows)
 
 
