@@ -62,8 +62,7 @@ FW_NOINLINE void draw_noise(fw_worker *worker) {
     uint32_t *restrict drawn = worker->drawn, *restrict dealt = worker->noise;
     memmove(drawn, drawn + fresh, (size_t)kept * sizeof *drawn);
     for (int i = draws ? kept : 0; i < kept + fresh; i++)
-        drawn[i] =
-            CODE_WORD | 2 * fw_draw(noise, fw_random(seed, draws + (uint64_t)i)) | CODE_WRONG;
+        drawn[i] = CODE_WORD | 2 * fw_draw(noise, seed, draws + (uint64_t)i) | CODE_WRONG;
     worker->draws += (uint64_t)fresh;
     for (ptrdiff_t i = 0; i < fresh; i++) {
         FW_UNROLL

@@ -38,12 +38,20 @@ typedef struct {
     uint32_t runs;
 } fw_noise;
 
-FW_INLINE uint32_t fw_draw(fw_noise noise, uint64_t bits) {
-    const uint64_t place = (bits >> 32) * noise.runs;
+enum { FW_LONG_RUN = 1 << 14, FW_NEAR_DRAWS = 256 };
+
+/* Draw number `counter`. In a run too long for the caches, FW_NEAR_DRAWS draws take rows that lie
+ * side by side from a random start, as finding a page of memory costs more than fetching a row. */
+FW_INLINE uint32_t fw_draw(fw_noise noise, uint64_t seed, uint64_t counter) {
+    const uint64_t bits = fw_random(seed, counter), place = (bits >> 32) * noise.runs;
     const uint32_t slot = (uint32_t)(place >> 32), other = noise.table[slot].other;
     const uint32_t is_own = 0u - ((uint32_t)place < noise.table[slot].own_share);
     const uint32_t *run = noise.run_starts + ((slot & is_own) | (other & ~is_own));
-    return run[0] + fw_below(bits << 32, run[1] - run[0]);
+    const uint32_t length = run[1] - run[0], is_long = 0u - (length >= FW_LONG_RUN);
+    const uint32_t shared = fw_random32(seed, (uint32_t)(counter / FW_NEAR_DRAWS));
+    const uint64_t start = (shared & is_long) | ((uint32_t)bits & ~is_long);
+    const uint32_t at = fw_below(start << 32, length) + (counter % FW_NEAR_DRAWS & is_long);
+    return run[0] + (at < length ? at : at - length);
 }
 
 /* `weights` has a positive sum. */

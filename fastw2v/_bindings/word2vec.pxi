@@ -13,8 +13,7 @@ cdef extern from "sampling.h" nogil:
         const fw_alias *table
         const uint32_t *run_starts
         uint32_t runs
-    uint32_t fw_draw(fw_noise noise, uint64_t bits)
-    uint64_t fw_random(uint64_t seed, uint64_t counter)
+    uint32_t fw_draw(fw_noise noise, uint64_t seed, uint64_t counter)
     void fw_build_alias(const double *weights, uint32_t size, fw_alias *table)
 
 cdef extern from "huffman.h" nogil:
@@ -121,7 +120,7 @@ cdef class NoiseTable:
         cdef uint32_t[::1] words = numpy.empty(count, numpy.uint32)
         cdef Py_ssize_t i
         for i in range(count):
-            words[i] = fw_draw(self.noise, fw_random(seed, i))
+            words[i] = fw_draw(self.noise, seed, i)
         return numpy.asarray(words)
 
 

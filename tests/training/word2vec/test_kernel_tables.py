@@ -45,6 +45,14 @@ def test_noise_follows_the_weights(weights):
     assert (abs(drawn - 100_000 * shares) <= 5 * np.sqrt(100_000 * shares)).all()
 
 
+def test_noise_covers_a_long_run_of_equal_weights_evenly():
+    weights = np.r_[10_000.0, np.ones(20_000), 10_000.0]
+    drawn = np.bincount(_core.NoiseTable(weights).draw(4_000_000, 1), minlength=len(weights))
+    assert drawn[[0, -1]] == pytest.approx(1_000_000, rel=0.005)
+    assert drawn[1:-1].mean() == pytest.approx(100, rel=0.005)
+    assert drawn[1:-1].std() < 12  # Independent draws would give 10.
+
+
 def test_counts_beyond_32_bits_keep_their_shares():
     shares = noise_shares(np.array([3 * 2**31, 2**31]), 0.75)
     assert shares == pytest.approx([0.695, 0.305], abs=1e-3)
