@@ -282,3 +282,12 @@ def test_loss_curve(tmp_path):
     assert list(plot_loss(model.history, tmp_path / "loss.html").data[0].y) == losses
     with pytest.raises(ValueError, match="no history"):
         plot_loss(CITIES)
+
+
+@pytest.mark.parametrize("kind", ["map", "tree", "heatmap"])
+def test_a_legend_of_long_words_leaves_the_axes_their_room(planted, tmp_path, kind):
+    vectors = planted((3,) * 12)
+    long = Vectors([f"{word}_of_the_manor" for word in vectors], vectors.vectors)
+    figure = plot(long, long.words, tmp_path / "a.png", kind=kind, k=12)
+    assert figure.axes[0].bbox.width > figure.bbox.width / 2
+    assert figure.axes[0].get_legend().get_window_extent().width < figure.bbox.width

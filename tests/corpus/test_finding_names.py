@@ -147,3 +147,24 @@ def test_a_corpus_and_too_long_a_text_are_refused(english, monkeypatch):
     monkeypatch.setattr("fastw2v.corpus.names.MAX_NAME_SEARCH", 1_000)
     with pytest.raises(ValueError, match="1,000 characters at most"):
         find_names(english)
+
+
+def test_monks_count_but_families_and_forms_of_address_do_not():
+    people = [*PEOPLE, "不嗔和尚", "顾氏兄弟", "陆家父子", "贤弟"]
+    lines = [line.replace(" ", "") for line in story(SCENES[:-2], people, PLACES)]
+    assert set(find_names(lines)) == {*PEOPLE, "不嗔和尚"}
+
+
+def test_dates_are_people_if_they_speak_or_have_a_title():
+    lines = story(ENGLISH, ["Friday", "Mrs. March", "St. John", "Marian"], ["London"])
+    assert set(find_names(lines)) == {"Friday", "March", "St. John", "Marian"}
+
+
+def test_nouns_with_capitals_show_by_their_company():
+    nouns = ["Hund", "Wagen", "Brief", "Garten", "Tisch", "Mantel"]
+    scenes = [
+        "Dann sah {a} den {place} nicht, weil {b} schlief.",
+        "Sie gab {a} viel Mühe damit, aber {b} lachte.",
+        *(f"Dort war viel {noun} damit, wo der {noun} lag." for noun in nouns),
+    ]
+    assert set(find_names(story(scenes, ["Jürgen", "Effi"], nouns))) == {"Jürgen", "Effi"}

@@ -1,10 +1,12 @@
 """Drawing PNG, SVG and PDF with matplotlib. No global setting changes."""
 
 import io
+import math
 import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -88,17 +90,22 @@ def _add_captions(axes: Any, scene: Scene, drop: float) -> None:
     if scene.title:
         title = label(scene.title, _TITLE_LENGTH)
         axes.set_title(title, loc="left", fontsize=13, **_lettering(scene))
-    if legend := scene.colouring.legend:
-        axes.legend(
-            [Line2D([], [], color=colour, marker="o", ls="") for colour in legend],
-            legend.values(),
-            loc="upper center",
-            bbox_to_anchor=(0.5, 0),
-            borderaxespad=0.3 + 1.5 * drop,
-            ncols=5 if max(map(len, legend.values())) < 8 else 2 if len(legend) == 4 else 3,
-            frameon=False,
-            handletextpad=0,
-        )
+    if not (legend := scene.colouring.legend):
+        return
+    add_legend = partial(
+        axes.legend,
+        [Line2D([], [], color=colour, marker="o", ls="") for colour in legend],
+        legend.values(),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        borderaxespad=0.3 + 1.5 * drop,
+        columnspacing=0.5,
+        frameon=False,
+        handletextpad=0,
+    )
+    # A legend that is wider than the axes would make the layout squeeze them.
+    most = max(1, axes.bbox.width // add_legend().get_window_extent().width)
+    add_legend(ncols=math.ceil(len(legend) / math.ceil(len(legend) / most)))
 
 
 def draw_map(scene: Scene, places: np.ndarray, has_scale: bool, path: Any, ax: Any) -> Figure:
@@ -108,7 +115,6 @@ def draw_map(scene: Scene, places: np.ndarray, has_scale: bool, path: Any, ax: A
         axes.spines[:].set_color("#d0d4d9")
         if not has_scale:
             axes.set(xticks=[], yticks=[])
-        _add_captions(axes, scene, has_scale)
         texts = [
             axes.text(0, 0, label(word), color=colour, ha="center", va="center", in_layout=False)
             for word, colour in zip(scene.words, colours, strict=True)
@@ -117,7 +123,9 @@ def draw_map(scene: Scene, places: np.ndarray, has_scale: bool, path: Any, ax: A
         sizes = np.array([text.get_window_extent().size for text in texts]) * to_points
         if ax is None:
             area = _ROOM * sizes.prod(axis=1).sum() / 72**2
-            figure.set_size_inches(*_SHAPE * max(1, area / _SHAPE.prod()) ** 0.5)
+            width, height = _SHAPE * max(1, area / _SHAPE.prod()) ** 0.5
+            figure.set_size_inches(width, height + _ROW * len(scene.colouring.legend) / 2)
+        _add_captions(axes, scene, has_scale)
         if layout := figure.get_layout_engine():  # Labels are placed for the axes' final size.
             layout.execute(figure)
         _place_words(axes, texts, places, sizes, axes.bbox.size * to_points, has_scale)

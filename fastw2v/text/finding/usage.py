@@ -34,8 +34,10 @@ TITLE = re.compile(
 KIND_OF_PERSON = re.compile(
     "^(群|诸(?!葛)|[小老].$)|([妖怪精魔鬼神官将夫妇者匠丐徒使汉客]|[二两三四]人)$"
 )
-SHARED = re.compile("|".join([*DOUBLE_SURNAMES, "[群诸众]."]))
-"""A family or a crowd, and so no one person."""
+_CROWD = "[群诸众].|.+(?:氏兄弟|[父母][子女]|夫[妇妻]|[二等]人)"
+_ADDRESS = "[贤仁愚劣令干乾外][兄弟姐妹爹娘公婆郎]|[父母]亲"
+SHARED = re.compile("|".join([*DOUBLE_SURNAMES, _CROWD, _ADDRESS]))
+"""A family, a crowd or a form of address, and so no one person."""
 NEVER_FIRST = "这那众各两几此另他她我俺你的了是不们个但副"
 NEVER_LAST = "们了着是道说曰笑问又也便与和"
 GROUPS_AND_PLACES = "人兵军派帮教会国家府宫殿寺庄村镇街城州县山岛洞寨门关堂旗里中剑刀掌拳法功"
