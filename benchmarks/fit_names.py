@@ -12,11 +12,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from fastw2v.corpus.names import whole_text
-from fastw2v.corpus.sources import File
+from benchmarks.names import text_of
 from fastw2v.text.finding.chinese import Candidates, chances_by, without_spaces
 from fastw2v.text.finding.strings import Clues
-from fastw2v.text.pipeline import Pipeline
 
 LABELLED_FROM = 12
 COST_OF_A_MISS = 2
@@ -40,10 +38,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("novels", nargs="+", type=Path, help="in simplified characters")
     paths = parser.parse_args().novels
-    novels = [
-        Candidates(without_spaces(whole_text([File(str(path), path.name)], Pipeline())))
-        for path in paths
-    ]
+    novels = [Candidates(without_spaces(text_of(path))) for path in paths]
     is_name, is_unsure = (
         np.concatenate(
             [listed(n.strings, p.with_suffix(suffix)) for n, p in zip(novels, paths, strict=True)]

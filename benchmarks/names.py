@@ -1,6 +1,6 @@
 """How well `find_names` finds a novel's cast, and how long it takes.
 
-python -m benchmarks.names NOVEL.txt...
+python -m benchmarks.names NOVEL.txt... [--timed]
 
 Beside each novel, NOVEL.cast is a names file of its characters, with their aliases. NOVEL.people,
 if there is one, lists further strings that mean a person.
@@ -10,6 +10,7 @@ import argparse
 import re
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import fastw2v
@@ -20,6 +21,11 @@ from fastw2v.text.matching import any_of
 from fastw2v.text.names import read_names
 
 FEWEST_MENTIONS = 20
+TIMED_SIZES = (1_000_000, 10_000_000)
+
+
+def text_of(path: Path) -> str:
+    return whole_text([File(str(path), path.name)], fastw2v.Pipeline())
 
 
 def share_kept_whole(path: Path, mentions: dict[str, int], names: list[str] | None) -> str:
@@ -33,10 +39,7 @@ def share_kept_whole(path: Path, mentions: dict[str, int], names: list[str] | No
 
 
 def row(path: Path) -> list[object]:
-    start = time.perf_counter()
-    names = fastw2v.find_names(path)
-    seconds = time.perf_counter() - start
-    text = whole_text([File(str(path), path.name)], fastw2v.Pipeline())
+    names, text = fastw2v.find_names(path), text_of(path)
     cast = [{name, *aliases} for name, aliases in read_names(path.with_suffix(".cast")).items()]
     people = set().union(*cast)
     counts = Counter(re.findall(any_of(people, "[A-Za-z]"), text))
@@ -50,8 +53,6 @@ def row(path: Path) -> list[object]:
     found = sum(any(first & {name, name.partition(" ")[2]} for name in one) for one in main)
     return [
         path.stem,
-        f"{len(text):,}",
-        f"{seconds:.2f}",
         f"{found} of {len(main)} ({found / len(main):.0%})",
         f"{sum(name in people for name in names[:100])} of {len(names[:100])}",
         share_kept_whole(path, mentions, list(names)),
@@ -59,12 +60,26 @@ def row(path: Path) -> list[object]:
     ]
 
 
+def timings(paths: list[Path]) -> Iterator[list[object]]:
+    """Of the novels joined. The first call also loads the dictionary, as a user's does."""
+    text = "".join(map(text_of, paths))
+    for size in TIMED_SIZES:
+        lines = text[:size].splitlines()
+        start = time.perf_counter()
+        names = fastw2v.find_names(lines)
+        yield [f"{len(text[:size]):,}", f"{time.perf_counter() - start:.1f}", f"{len(names):,}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("novels", nargs="+", type=Path)
-    header = ["Novel", "Characters of text", "Seconds", "Cast among the first 500"]
-    header += ["People among the first 100", "Mentions kept whole", "With jieba alone"]
-    print_table(header, map(row, parser.parse_args().novels))
+    parser.add_argument("--timed", action="store_true", help="time it instead; needs no casts")
+    args = parser.parse_args()
+    if args.timed:
+        print_table(["Characters of text", "Seconds", "Names"], timings(args.novels))
+    else:
+        header = ["Novel", "Cast among the first 500", "People among the first 100"]
+        print_table([*header, "Mentions kept whole", "With jieba alone"], map(row, args.novels))
 
 
 if __name__ == "__main__":

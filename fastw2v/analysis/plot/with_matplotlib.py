@@ -85,6 +85,13 @@ def _lettering(scene: Scene) -> dict[str, Any]:
     return {"fontfamily": scene.fonts, "parse_math": False, "usetex": False}
 
 
+def _laid_out(axes: Any) -> Any:
+    """The box that the axes will have, with all that has been added so far."""
+    if layout := axes.figure.figure.get_layout_engine():
+        layout.execute(axes.figure.figure)
+    return axes.bbox
+
+
 def _add_captions(axes: Any, scene: Scene, drop: float) -> None:
     """The title, and the legend, which stands `drop` lines below the axes."""
     if scene.title:
@@ -104,7 +111,7 @@ def _add_captions(axes: Any, scene: Scene, drop: float) -> None:
         handletextpad=0,
     )
     # A legend that is wider than the axes would make the layout squeeze them.
-    most = max(1, axes.bbox.width // add_legend().get_window_extent().width)
+    most = max(1, _laid_out(axes).width // add_legend().get_window_extent().width)
     add_legend(ncols=math.ceil(len(legend) / math.ceil(len(legend) / most)))
 
 
@@ -126,9 +133,7 @@ def draw_map(scene: Scene, places: np.ndarray, has_scale: bool, path: Any, ax: A
             width, height = _SHAPE * max(1, area / _SHAPE.prod()) ** 0.5
             figure.set_size_inches(width, height + _ROW * len(scene.colouring.legend) / 2)
         _add_captions(axes, scene, has_scale)
-        if layout := figure.get_layout_engine():  # Labels are placed for the axes' final size.
-            layout.execute(figure)
-        _place_words(axes, texts, places, sizes, axes.bbox.size * to_points, has_scale)
+        _place_words(axes, texts, places, sizes, _laid_out(axes).size * to_points, has_scale)
         axes.scatter(*places.T, s=22, c=colours, linewidths=0)
     return figure
 
