@@ -93,6 +93,8 @@ def arrays_of(source: Any, column: Column | None, is_optional: bool) -> Iterable
     libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
     if "datasets" in libraries and hasattr(source, "with_format"):
         return _dataset_arrays(source, column, is_optional)
+    if "datasets" in libraries and hasattr(getattr(source, "source", None), "with_format"):
+        return _dataset_arrays(source.source, source.column_name, False)  # One of its columns.
     if "polars" in libraries and hasattr(source, "collect_schema"):
         return _polars_arrays(source, column, is_optional)
     if "pandas" in libraries or not ("pyarrow" in libraries or _gives_stream(source)):
@@ -119,26 +121,21 @@ def _gives_stream(source: Any) -> bool:
 
 
 def _polars_arrays(source: Any, column: Column | None, is_optional: bool) -> Iterator[Any]:
-    _pyarrow()
+    pa = _pyarrow()
     chosen = choose(source.collect_schema().names(), column, NAME, is_optional)
     query, is_lazy = source.lazy().select(chosen), hasattr(source, "collect_batches")
     frames = query.collect_batches() if is_lazy else [query.collect()]
-    return (array for frame in frames for array in _converted(frame.get_column(chosen)))
+    return (pa.chunked_array(frame.get_column(chosen)) for frame in frames)
 
 
 def _lone_column(source: Any, column: Column | None) -> Iterable[Any] | None:
     if column is not None:
         raise TypeError("column= needs a table, but this is one column. Leave column= out.")
     try:
-        _pyarrow()
+        pa = _pyarrow()
     except ImportError:
         return None  # It is then read as any other iterable is.
-    return _converted(source) if hasattr(source, "to_arrow") else [source]
-
-
-def _converted(series: Any) -> Iterator[Any]:
-    """A slice at a time, as polars copies what it converts."""
-    return (series[at : at + _BATCH_ROWS].to_arrow() for at in range(0, len(series), _BATCH_ROWS))
+    return [pa.chunked_array(source) if _gives_stream(source) else source]
 
 
 def _dataset_arrays(source: Any, column: Column | None, is_optional: bool) -> Iterable[Any] | None:
@@ -168,10 +165,12 @@ def cells(arrays: Iterable[Any], name: str) -> Iterator[Any]:
     """A text or a token list for each row. Lists of integers come many at once."""
     rows = 0
     for array in arrays:
-        for chunk in getattr(array, "chunks", [array]):
-            for start in range(0, len(chunk), _BATCH_ROWS):
-                yield from _cells(chunk[start : start + _BATCH_ROWS], name, rows + start)
-            rows += len(chunk)
+        for start in range(0, len(array), _BATCH_ROWS):
+            batch = array[start : start + _BATCH_ROWS]
+            if hasattr(batch, "chunks"):  # A shuffled dataset has one for each row.
+                batch = batch.combine_chunks() if batch.num_chunks > 1 else batch.chunk(0)
+            yield from _cells(batch, name, rows + start)
+        rows += len(array)
 
 
 def _cells(array: Any, name: str, first_row: int) -> Iterable[Any]:

@@ -122,12 +122,18 @@ def test_shares_hold_each_row_once(kind, column, tmp_path):
 )
 def test_each_kind_of_list_after_a_slice(kind, lists):
     array = pa.array([lists[-1], *lists], kind)[1:]
-    for source in (array, pa.chunked_array([array]), pa.table({"only": array}), iter(array)):
+    for source in (
+        array,
+        pa.chunked_array([array[:1], array[1:]]),
+        pa.table({"only": array}),
+        iter(array),
+    ):
         assert list(Corpus(source)) == rows(lists)
 
 
 def test_polars_columns():
     pl = pytest.importorskip("polars")
+    assert list(Corpus(pl.concat([pl.Series(WORDS[:3]), pl.Series(WORDS[3:])]))) == rows(WORDS)
     assert list(Corpus(pl.Series(IDS))) == rows(IDS)
     assert list(Corpus(pl.Series(WORDS, dtype=pl.List(pl.Categorical)))) == rows(WORDS)
     assert list(Corpus(pl.Series(["a b", "b c"], dtype=pl.Categorical))) == [["a", "b"], ["b", "c"]]
@@ -138,6 +144,7 @@ def test_a_hugging_face_dataset_keeps_its_selection():
     assert list(Corpus(dataset, column="ids")) == list(Corpus(dataset["ids"])) == [IDS[6], IDS[0]]
     shouted = dataset.with_transform(lambda rows: {"text": list(map(str.upper, rows["text"]))})
     assert next(iter(Corpus(shouted, column="text"))) == ["W1", "W2"]
+    assert next(iter(Corpus(shouted["text"]))) == ["W1", "W2"]
     with pytest.raises(TypeError, match="splits 'train'"):
         Corpus(sys.modules["datasets"].DatasetDict(train=dataset), column="ids")
 
