@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import batched, groupby
+
+_BRANCHES_A_BLOCK = 64
 
 
 def any_of(strings: Iterable[str], letter: str) -> str:
@@ -22,8 +24,20 @@ def any_of(strings: Iterable[str], letter: str) -> str:
             branches.append("")
         return re.escape(group[0][done:at]) + f"(?:{'|'.join(branches)})"
 
-    tree = "|".join(
-        re.escape(first) + (f"(?<!{letter}.)" if is_letter(first) else "") + rest(list(group), 1)
+    branches = {
+        first: re.escape(first) + f"(?<!{letter}.)" * bool(is_letter(first)) + rest(list(group), 1)
         for first, group in groupby(sorted(set(strings)), lambda string: string[0])
+    }
+    return f"{_by_first(branches)}(?!(?<={letter}){letter})"
+
+
+def _by_first(branches: dict[str, str]) -> str:
+    """`re` tries branches one by one. Chinese names have hundreds, so it skips whole blocks."""
+    if len(branches) <= 2 * _BRANCHES_A_BLOCK:
+        return f"(?:{'|'.join(branches.values())})"
+    blocks = (
+        f"(?=[{re.escape(firsts[0])}-{re.escape(firsts[-1])}])"
+        f"(?:{'|'.join(branches[first] for first in firsts)})"
+        for firsts in batched(branches, _BRANCHES_A_BLOCK)
     )
-    return f"(?:{tree})(?!(?<={letter}){letter})"
+    return f"(?=[{re.escape(''.join(branches))}])(?:{'|'.join(blocks)})"

@@ -99,6 +99,12 @@ def test_any_of_finds_the_longest_whole_string():
         assert re.findall(any_of(strings, "[ab]"), text) == re.findall(slow, text)
 
 
+def test_any_of_with_hundreds_of_first_characters():
+    firsts = [*"-[\\]^", *map(chr, range(0x4E00, 0x5000, 2))]
+    names = [f"{first}某" for first in firsts]
+    assert re.findall(any_of(names, "[a-z]"), "丁某".join(names)) == names
+
+
 @pytest.mark.parametrize("tokenizer", ["whitespace", "words", "english", "rjieba", str.split])
 def test_one_text_is_cut_as_the_corpus_was(tokenizer):
     rng = random.Random(0)
