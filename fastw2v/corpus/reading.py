@@ -118,8 +118,7 @@ def _settle(
 
 def _sparing_given(cleaning: Rules) -> Rules:
     clean = cleaning.each_word
-    assert clean
-    return Rules(lambda piece: (piece[1:],) if piece[0] == _AS_GIVEN else clean(piece))
+    return Rules(lambda piece: [piece[1:]] if piece[0] == _AS_GIVEN else clean(piece))
 
 
 def _blocks(parts: _Parts, pipeline: Pipeline, _threads: int) -> Generator[Block, None, None]:

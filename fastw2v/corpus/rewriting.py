@@ -1,28 +1,30 @@
 """Changes to a text that are decided once per word or sequence, then applied to its ids."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, count
+from collections.abc import Iterator
+from itertools import chain, count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v import _core
 from fastw2v._util.limits import MAX_WORD_BYTES
-from fastw2v.corpus.counting import Encoded, rank
+from fastw2v.corpus.blocks import item_blocks
+from fastw2v.corpus.counting import Encoded, encode, rank
 from fastw2v.corpus.spool import STEP, Spool, release
 from fastw2v.text.rules import Joins, Rules
 
 
 def rewrite(text: Encoded, threads: int, rules: Rules) -> Encoded:
     """What `rules.apply` would make of every sentence."""
-    becomes = list(map(rules.each_word, text.words) if rules.each_word else zip(text.words))
-    edge_starts, edge_words = _grow_trie(text.words, rules.joins, becomes)
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    outputs = np.fromiter(map(numbers.__getitem__, chain.from_iterable(becomes)), np.int32)
-    output_starts = _starts(np.fromiter(map(len, becomes), np.int64, len(becomes)))
-    counts, firsts = np.zeros((2, len(numbers)), np.int64)
-    trie = (len(text.words), edge_starts, edge_words, output_starts, outputs)
+    edge_starts, edge_words, joined = _grow_trie(text.words, rules.joins)
+    becomes: Iterator[list[str]] = map(rules.each_word, text.words)
+    becomes = chain(becomes, repeat([], len(edge_words)))
+    if joined:
+        becomes = ([joined[at]] if at in joined else own for at, own in enumerate(becomes))
+    # What each node of the trie becomes is a list of tokens, so it is numbered as any text is.
+    outputs = encode(item_blocks(becomes, "the vocabulary"), threads)
+    counts, firsts = np.zeros((2, len(outputs.words)), np.int64)
+    trie = (len(text.words), edge_starts, edge_words, outputs.offsets, outputs.ids)
     rewriter = _core.Rewriter(text.ids, text.offsets, *trie, counts, firsts)
     some_ids, some_ends = np.empty(STEP + MAX_WORD_BYTES, np.int32), np.empty(STEP, np.int64)
     with Spool(np.int32) as ids, Spool(np.int64) as offsets:
@@ -35,19 +37,18 @@ def rewrite(text: Encoded, threads: int, rules: Rules) -> Encoded:
         order, places, first_seen = rank(counts, firsts)
         ids.translate(places, threads)
         used = order[: np.count_nonzero(counts)]
-        words = list(map(list(numbers).__getitem__, used.tolist()))
+        words = list(map(outputs.words.__getitem__, used.tolist()))
         first_seen = first_seen[first_seen < len(used)]
         return Encoded(words, counts[used], first_seen, ids.array(), offsets.array())
 
 
-def _starts(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.concatenate([[0], np.cumsum(lengths)], dtype=np.int64)
-
-
 def _grow_trie(
-    words: list[str], joins: Joins, becomes: list[Sequence[str]]
-) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    """The edges for the joins whose words all occur. `becomes` gains an entry for each new node."""
+    words: list[str], joins: Joins
+) -> tuple[NDArray[np.int64], NDArray[np.int32], dict[int, str]]:
+    """The edges for the joins whose words all occur, and the word at each node where one ends.
+
+    The nodes are the words, and then the end of each edge.
+    """
     index = dict(zip(words, count())) if joins else {}
     rules = [
         (index[first], [index[word] for word in sequence[1:]], joined)
@@ -56,14 +57,13 @@ def _grow_trie(
         if all(map(index.__contains__, sequence))
     ]
     edges: list[tuple[int, int]] = []
+    ends: dict[int, str] = {}
     while rules:  # One level of the trie a round, so that the edges come out in order.
-        for node, rest, joined in rules:
-            if not rest:
-                becomes[node] = (joined,)
+        ends |= {node: joined for node, rest, joined in rules if not rest}
         level = sorted({(node, rest[0]) for node, rest, _ in rules if rest})
-        child = dict(zip(level, count(len(becomes))))
+        child = dict(zip(level, count(len(words) + len(edges))))
         edges += level
-        becomes += [()] * len(level)
         rules = [(child[node, rest[0]], rest[1:], joined) for node, rest, joined in rules if rest]
     parents, edge_words = np.array(edges, np.int32).reshape(-1, 2).T
-    return _starts(np.bincount(parents, minlength=len(becomes))), edge_words.copy()
+    sizes = np.bincount(parents, minlength=len(words) + len(edges))
+    return np.concatenate([[0], np.cumsum(sizes)], dtype=np.int64), edge_words.copy(), ends

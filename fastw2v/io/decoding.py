@@ -1,7 +1,6 @@
 """The one way from a file's bytes to its text."""
 
 import codecs
-import io
 import os
 import re
 import warnings
@@ -67,10 +66,14 @@ class TextFile:
 
     def text(self) -> Iterator[str]:
         """Blocks of text in which every line ends in LF."""
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        after_return = False
         for raw, text in self._decoded():
-            yield newlines.decode(text or raw.decode()).replace("\ufeff", "")
-        yield newlines.decode("", True)
+            if b"\r" in raw or after_return:
+                text = _with_line_feeds(raw.removeprefix(b"\n") if after_return else raw).decode()
+                after_return = raw.endswith(b"\r") or (after_return and not raw)
+            elif not text:
+                text = raw.decode()
+            yield text.replace("\ufeff", "") if "\ufeff" in text else text
 
     def lines(self) -> Iterator[str]:
         """The lines, blank ones included, without their ends."""
@@ -137,6 +140,14 @@ class TextFile:
 def _count_lines(utf8: bytes) -> int:
     # Three times as fast as bytes.count, which would slow all reading by an eighth.
     return int(np.count_nonzero(np.frombuffer(utf8, np.uint8) == 10)) or utf8.count(b"\r")
+
+
+def _with_line_feeds(utf8: bytes) -> bytes:
+    # Deleting each CR is several times as fast as replacing CRLF, but wrong if one stands alone.
+    codes = np.frombuffer(utf8, np.uint8)
+    if utf8.endswith(b"\r") or np.any((codes[:-1] == 13) & (codes[1:] != 10)):
+        return utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return utf8.replace(b"\r", b"")
 
 
 def _whole_lines(chunks: Iterable[str]) -> Iterator[list[str]]:

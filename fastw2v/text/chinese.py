@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -180,6 +180,6 @@ def trim(word: str) -> str:
     return word.strip('，。！？；：、…—“”‘’「」『』《》（）,!?"')
 
 
-def cleaner(_names: Iterable[str], _stopwords: Collection[str]) -> Callable[[str], Sequence[str]]:
+def cleaner(_names: Iterable[str], _stopwords: Collection[str]) -> Callable[[str], list[str]]:
     """Drops punctuation."""
-    return lambda word: (word,) if word.isalnum() or any(map(str.isalnum, word)) else ()
+    return lambda word: [word] if word.isalnum() or any(map(str.isalnum, word)) else []

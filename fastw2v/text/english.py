@@ -1,6 +1,6 @@
 """English: words, with contractions expanded."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from fastw2v.text import words
 
@@ -25,7 +25,7 @@ def cleaner(names: Iterable[str], stopwords: Collection[str]) -> words.Clean:
     """A contraction that is itself a stop word is dropped whole."""
     find_words = words.cleaner(names)
 
-    def clean(piece: str) -> Sequence[str]:
+    def clean(piece: str) -> list[str]:
         found = find_words(piece)
         if "'" not in "".join(found) and "cannot" not in found:
             return found

@@ -171,12 +171,12 @@ class Pipeline:
                 joined[tuple(parts)] = token
         return possessives | joined
 
-    def _reduce(self, word: str) -> tuple[str, ...]:
+    def _reduce(self, word: str) -> list[str]:
         if word in self._dropped or (word.istitle() and word.lower() in self._dropped):
-            return ()
+            return []
         if self.lemmatize:
             word = words.lemma(word, self.lemmatize if isinstance(self.lemmatize, str) else "en")
-        return () if word in self._dropped else (word,)
+        return [] if word in self._dropped else [word]
 
     def call(self, text: str) -> list[str]:
         """The tokens that the user's function makes of `text`."""

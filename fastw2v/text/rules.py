@@ -24,7 +24,7 @@ def join_pairs(pairs: Sequence[tuple[str, str]]) -> "Rules":
 class Rules(NamedTuple):
     """One pass from left to right. The longest join wins; any other word goes to `each_word`."""
 
-    each_word: Callable[[str], Sequence[str]] | None = None
+    each_word: Callable[[str], list[str]] = lambda word: [word]
     joins: Joins = MappingProxyType({})
 
     def apply(self, words: Sequence[str]) -> list[str]:
@@ -38,6 +38,6 @@ class Rules(NamedTuple):
                     at += len(sequence)
                     break
             else:
-                result += self.each_word(words[at]) if self.each_word else [words[at]]
+                result += self.each_word(words[at])
                 at += 1
         return result

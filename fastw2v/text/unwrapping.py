@@ -13,8 +13,6 @@ _SAMPLE_LINES = 400
 # Lines break this many characters early, to keep punctuation off the start of the next.
 _SLACK = 2
 _NEAR = 0.75
-# A space that still tells where a line began.
-_WRAP = "\x1f"
 _CLOSING = frozenset("。！？…”’」』）】》；：.!?:\"')»“~～।؟")
 _UNSPACED = f"{HAN}{KANA}\u3001-\u303f\uff01-\uff60"
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").search
@@ -48,14 +46,6 @@ class _Layout(NamedTuple):
         # People wrap by hand too, so it is enough to come near the margin.
         is_long = not is_indented and self.measure(line) > _NEAR * self.margin
         return is_long or self.is_full(line, following)
-
-    def plain_wraps(self) -> re.Pattern[str]:
-        """Most of the line ends at which `runs_on` holds, found far sooner."""
-        length = int(_NEAR * self.margin) * (1 if self.measure is len else 2)
-        last = r"\w,;" + ".!?" * self.marks_paragraphs
-        letter = rf"[^\W{_UNSPACED}]"
-        line = rf".{{{length}}}[{last}](?<![{_UNSPACED}])"
-        return re.compile(rf"\n(?={letter})(?<={line}\n)")
 
 
 def _indent(line: str) -> int:
@@ -102,28 +92,32 @@ def unwrap(chunks: Iterable[str]) -> Iterator[str]:
     while len(head) < _SAMPLE_CHARACTERS and (chunk := next(chunks, None)) is not None:
         head += chunk
     layout, chunks = _find_layout(head), chain([head], chunks)
-    yield from _join_lines(chunks, layout) if layout else chunks
+    yield from _join_lines(chunks, layout, set(head[:_SAMPLE_CHARACTERS])) if layout else chunks
 
 
-def _join_lines(chunks: Iterable[str], layout: _Layout) -> Iterator[str]:
+def _join_lines(chunks: Iterable[str], layout: _Layout, characters: set[str]) -> Iterator[str]:
+    # Most lines are long, and end and start with these. That spares them the slower `runs_on`.
+    long = int(_NEAR * layout.margin + 1) * (1 if layout.measure is len else 2)
+    firsts = {c for c in characters if not (c.isspace() or c == "-" or _IS_UNSPACED(c))}
+    lasts = firsts if layout.marks_paragraphs else firsts - _CLOSING
     previous = rest = ""
-    blanks = 0
-    wraps, spacing = layout.plain_wraps(), int(layout.is_double_spaced)
+    blanks, spacing = 0, int(layout.is_double_spaced)
     for chunk in chain(chunks, ["\n"]):
-        *lines, rest = wraps.sub(_WRAP, rest + chunk).split("\n")
-        if _WRAP in rest:  # Lengths are those of the file's lines, so only its last is kept.
-            joined, _, rest = rest.rpartition(_WRAP)
-            lines.append(joined)
+        *lines, rest = (rest + chunk).split("\n")
         out: list[str] = []
         for line in map(str.rstrip, lines):
             if not line:
                 blanks += 1
                 continue
-            if previous and blanks <= spacing and layout.runs_on(previous, line):
+            if blanks > spacing or not previous:
+                out += "\n" if previous else "", line
+            elif len(previous) >= long and previous[-1] in lasts and line[0] in firsts:
+                out += " ", line
+            elif layout.runs_on(previous, line):
                 out += _joint(previous, line.lstrip()), line.lstrip()
             else:
-                out += "\n" if previous else "", line
-            previous, blanks = line.rpartition(_WRAP)[2], 0
+                out += "\n", line
+            previous, blanks = line, 0
         if len(rest) > _SAMPLE_CHARACTERS:  # Part of an endless line: do not let it pile up.
             out += ["\n" if previous else "", rest[: -_MARGINS.stop]]
             previous, rest = "", rest[-_MARGINS.stop :]

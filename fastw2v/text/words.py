@@ -1,25 +1,27 @@
 """Words of any language that writes spaces: lower case, without punctuation."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 
 from fastw2v.text.characters import plain, word_pattern
 from fastw2v.text.matching import any_of
 
 # Turns one piece of text between spaces into its words.
-Clean = Callable[[str], Sequence[str]]
+Clean = Callable[[str], list[str]]
 
 # Armenian writes its question and exclamation marks inside the word.
 _RESPELT = str.maketrans("’‘ʼ´\u2010\u2011İ", "''''--i", "՛՜՞")
 _NEEDS_RESPELLING = re.compile(f"[{''.join(map(chr, _RESPELT))}]").search
+# Without any of these, Latin, Greek and Cyrillic text needs only lower case.
+_UNUSUAL = re.compile("[^\0-¬µ-įı-ɏΌ-ώЀ-ҁ»–—“”„…]").search
 _COMMON_PUNCTUATION = ".,;:!?()[]'\"“”‘’«»—…-_"
 _HAS_SYMBOL = re.compile(r"^\.|[+#&@$*/]").search
 
 
 def fold(text: str) -> str:
     """`text` in lower case, with plain characters, apostrophes and hyphens."""
-    if text.isascii():
+    if text.isascii() or not _UNUSUAL(text):
         return text.lower()
     text = plain(text)
     return (text.translate(_RESPELT) if _NEEDS_RESPELLING(text) else text).lower()
@@ -39,10 +41,10 @@ def cleaner(names: Iterable[str] = (), _stopwords: Collection[str] = ()) -> Clea
     find_words = re.compile(kept + _word()).findall
     edges = "" if symbolic else _COMMON_PUNCTUATION
 
-    def clean(piece: str) -> Sequence[str]:
+    def clean(piece: str) -> list[str]:
         word = piece.strip(edges)
         word = word.lower() if word.isascii() else fold(word)
-        return (word,) if word.isalnum() else tuple(find_words(fold(piece)))
+        return [word] if word.isalnum() else find_words(fold(piece))
 
     return clean
 

@@ -6,6 +6,7 @@ import pytest
 
 from fastw2v import Corpus
 from fastw2v.io import streams
+from fastw2v.io.decoding import read_lines
 
 RUSSIAN = "вечером мы долго шли домой через поле и говорили о будущей жизни\n"
 CHINESE = "我们 今天 去 北京 看 长城 那里 的 风景 很 好\n"
@@ -115,3 +116,10 @@ def test_a_few_chinese_words_are_never_misread(text):
     except ValueError:
         words = read(text.encode("gbk"), encoding="gbk")
     assert words == sentences(text)
+
+
+@pytest.mark.parametrize("size", range(1, 8))
+def test_any_line_end_may_fall_between_blocks(tmp_path, monkeypatch, size):
+    (path := tmp_path / "a.txt").write_bytes("a\r\nb\rc\n\r\nd\r\r\né\r".encode())
+    monkeypatch.setattr(streams, "BLOCK_BYTES", size)
+    assert read_lines(path, "utf-8") == ["a", "b", "c", "", "d", "", "é"]
