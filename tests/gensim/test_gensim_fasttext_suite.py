@@ -22,7 +22,8 @@ globals().update(
 
 
 @pytest.fixture(autouse=True)
-def our_class(monkeypatch):
+def our_class(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # Two tests write into the working folder.
     monkeypatch.setattr(suite, "FT_gensim", fasttext.FastText)
     # So that the models that it loads from Facebook's files are ours too.
     monkeypatch.setattr(
