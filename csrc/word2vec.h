@@ -84,6 +84,8 @@ FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double r
             if ((load += batch[size].load) > most_load ||
                 (outputs += batch[size].outputs) > most_outputs)
                 break;
+        if (job->ngram_starts)
+            follow_window(worker, batch->centre - job->reach, batch[size - 1].centre + job->reach);
         const float rate_here = (float)(rate + slope * batch->centre) * scale;
         const ptrdiff_t cells = (is_mean ? score_means : score_inputs)(worker, batch, size);
         if (is_softmax)
@@ -128,7 +130,7 @@ static void watch_growth(fw_worker *worker, int tiles) {
 static void train_chunk(fw_worker *worker, int64_t chunk, double rate, double rate_change) {
     const fw_job *job = &worker->job;
     read_chunk(worker, chunk);
-    (job->ngram_starts ? compose_inputs : find_inputs)(worker);
+    (job->ngram_starts ? list_words : find_inputs)(worker);
     const int centres = worker->end_of_centres - job->reach;
     const double slope = rate_change / FW_MAX(centres, 1);
     const double top_rate = FW_MAX(1e-4, FW_MAX(rate, rate + rate_change));
@@ -144,7 +146,7 @@ static void train_chunk(fw_worker *worker, int64_t chunk, double rate, double ra
             watch_growth(worker, tiles);
     }
     if (job->ngram_starts)
-        hand_out_changes(worker);
+        follow_window(worker, worker->end_place, worker->end_place);
     worker->unmerged_rate += rate * centres;
     worker->unmerged_positions += centres;
 }

@@ -58,7 +58,8 @@ static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor)
         for (worker->slot_mask = 1; worker->slot_mask < 4 * words;)
             worker->slot_mask = 2 * worker->slot_mask + 1;
         TAKE(slots, worker->slot_mask + 1);
-        TAKE(composed, words + 1);
+        TAKE(composed, words);
+        TAKE(word_at, places);
         TAKE(means, words * stride);
         TAKE(mean_bases, words * stride);
     }

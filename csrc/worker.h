@@ -107,7 +107,7 @@ typedef struct {
 
 /* A word of the chunk, while the mean of its rows is trained in its place. */
 typedef struct {
-    int32_t row, slot;
+    int32_t row, slot, first_place, last_place;
 } fw_composed;
 
 typedef struct {
@@ -140,8 +140,12 @@ typedef struct {
     char *hidden;
     float *cells;
 
+    /* With subwords: the chunk's distinct words, and how far each stage has got among them. */
     fw_composed *composed;
-    int32_t composed_count, slot_mask, *slots;
+    int32_t *word_at; /* by place */
+    int32_t slot_mask, *slots;
+    int32_t listed_words, prefetched_words, composed_words, passed_places;
+    const fw_part *next_prefetch, *end_of_prefetch;
     char *means, *mean_bases;
 
     int64_t stride; /* of its means */

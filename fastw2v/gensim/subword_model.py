@@ -112,6 +112,7 @@ def _joined(vectors: Any) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
 def _parts(vectors: Any) -> tuple[NDArray[np.int32], Parts]:
     """The buckets in use, and each word's rows if theirs follow the words' own."""
     (starts, buckets), words = _joined(vectors), np.arange(len(vectors.buckets_word) + 1)
-    used, slots = np.unique(buckets, return_inverse=True)
-    rows = np.insert(words[-1] + slots, starts[:-1], words[:-1]).astype(np.int32)
-    return used, Parts(starts + words, rows, np.ones_like(rows), int(words[-1]) + len(used))
+    used, slots, sharers = np.unique(buckets, return_inverse=True, return_counts=True)
+    order = (-sharers).argsort(kind="stable")  # Threads keep copies of the first.
+    rows = np.insert(words[-1] + order.argsort()[slots], starts[:-1], words[:-1]).astype(np.int32)
+    return used[order], Parts(starts + words, rows, np.ones_like(rows), int(words[-1]) + len(used))

@@ -1,8 +1,8 @@
 """How much of a word's change each of its rows takes, with subwords.
 
-fastText gives every row the whole change, at once. The kernel hands changes out after a chunk, on
-several threads, so the words that share a row do not see each other's corrections. Where most of
-a word's rows are that crowded, as among tokens like item123 or in few buckets, their sum would
+fastText gives every row the whole change, at once. The kernel holds a change back for up to a
+chunk, on each thread, so the words that share a row do not see each other's corrections. Where most
+of a word's rows are that crowded, as among tokens like item123 or in few buckets, their sum would
 overshoot and diverge. Such rows take a part of each change. In ordinary text hardly any does.
 """
 

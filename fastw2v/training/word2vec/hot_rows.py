@@ -9,6 +9,7 @@ with examples to spare are copied.
 import numpy as np
 from numpy.typing import NDArray
 
+from fastw2v.training.parts import Parts
 from fastw2v.vectors.settings import Settings, mean_context, predictions_a_centre
 
 MERGE_POSITIONS = 4096
@@ -27,6 +28,7 @@ def hot_rows(
     tokens: int,
     settings: Settings,
     workers: int,
+    parts: Parts | None = None,
 ) -> dict[str, tuple[int, NDArray[np.float32]]]:
     """For each matrix: the first hot row, and each one's heat (see csrc/worker.h)."""
     words, kept = len(counts), counts @ keep
@@ -45,13 +47,16 @@ def hot_rows(
         learnt = examples * CURVATURE * rate * positions / (1 + (workers - 1) * settled)
         return heat[np.minimum.accumulate(learnt) >= SPARE].astype(np.float32)
 
+    first_input, uses = 0, centres
+    if parts and most:  # The commonest n-grams are written far more often than any word.
+        first_input, uses = words, parts.row_sums(counts * keep / kept)[words:][:MOST_HOT_ROWS]
     # More outputs to a prediction make an input overshoot sooner, but teach it little more.
-    inputs = heats(centres * context, 1 + negative + settings.hs * np.log2(words))
+    inputs = heats(uses * context, 1 + negative + settings.hs * np.log2(words))
     outputs = heats((centres + negative * noise[:most]) * sharers)
     # The k-th last node of a Huffman tree has at most 2 / (k + 1) of the weight.
     nodes = heats(2 / np.arange(2, min(most, words - 1) + 2) * sharers)[::-1].copy()
     return {
-        "inputs": (0, inputs),
+        "inputs": (first_input, inputs),
         "outputs": (0, outputs),
         "nodes": (words - 1 - len(nodes), nodes),
     }

@@ -6,7 +6,7 @@ to its own row in this way. It is fastText's model still, in half the rows.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from fastw2v._util.words import are_integers
 from fastw2v.text.characters import HAN
 from fastw2v.training.parts import Parts
-from fastw2v.training.vocabulary import Counted
+from fastw2v.training.vocabulary import Counted, Vocabulary
 from fastw2v.training.weights import Matrix
+from fastw2v.training.word2vec.sampling import keep_chances
 from fastw2v.vectors.search import row_blocks
 from fastw2v.vectors.settings import Settings
 from fastw2v.vectors.subwords import Cutting, Numbers, Subwords
@@ -82,27 +83,30 @@ def _usable(start: Vectors | None, cutting: Cutting) -> Subwords | None:
 
 
 def lay_out(
-    words: Sequence[str], settings: Settings, start: Vectors | None, moved_to: NDArray[np.intp]
+    vocabulary: Vocabulary, settings: Settings, start: Vectors | None, moved_to: NDArray[np.intp]
 ) -> NgramRows:
-    """The rows for `words`, among which `start`'s are at `moved_to`."""
+    """The rows for a vocabulary, in which `start`'s words are at `moved_to`."""
+    words, counts, _ = vocabulary
     cutting = Cutting(settings.min_n, settings.max_n, settings.bucket)
     starts, hashed = cutting.cut(words)
     earlier = _usable(start, cutting)
     # Earlier buckets stay even if no word uses them: unseen words do.
     kept = np.empty(0, np.int32) if earlier is None else earlier.buckets_in_use()
-    buckets = np.unique(np.r_[hashed, kept])
+    # Asking for counts makes NumPy sort, which is several times as quick as its hashing.
+    buckets = np.unique(np.r_[hashed, kept], return_counts=True)[0]
 
     # The words and then the buckets are the "members". A sum of random marks names a set of words.
     marks = np.random.default_rng(0).integers(2**64, size=len(words) + 1, dtype=np.uint64)
     keys = np.r_[marks[:-1], np.zeros(len(buckets), np.uint64)]
-    first_users = np.full(len(keys), len(words))
+    uses = counts * keep_chances(counts, settings.sample)
+    loads = np.r_[np.full(len(words), np.inf), np.zeros(len(buckets))]
     for first in range(0, len(words), _BLOCK_WORDS):
         bounds = starts[first : first + _BLOCK_WORDS + 1]
         users = np.arange(first, first + len(bounds) - 1).repeat(np.diff(bounds))
         block = hashed[bounds[0] : bounds[-1]]
         block[:] = members = len(words) + buckets.searchsorted(block)
         np.add.at(keys, members, marks[users])
-        np.minimum.at(first_users, members, users)
+        np.add.at(loads, members, uses[users])
     sources = np.full(len(keys), -1, np.int32)
     if earlier is not None:
         sources[len(words) :] = earlier.rows_of(buckets)
@@ -110,9 +114,8 @@ def lay_out(
             sources[moved_to] = np.arange(len(moved_to))
     keys += sources.astype(np.uint64) * (marks[-1] | np.uint64(1))
 
-    # Rows go by first use, so that those of common words lie together.
-    first_users[: len(words)] = -1
-    order = first_users.argsort(kind="stable")
+    # The most used buckets come first, where threads keep copies of them.
+    order = (-loads).argsort(kind="stable")
     _, leaders, groups, sizes = np.unique(keys[order], True, True, True)
     rows = np.empty(len(keys), np.int32)
     rows[order] = leaders.argsort().argsort()[groups]

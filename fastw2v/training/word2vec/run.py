@@ -93,7 +93,7 @@ def _begin(
             f"{MAX_SOFTMAX_WORDS:,} words, and this vocabulary has {words:,}. Leave softmax out to "
             "use negative sampling, or set max_final_vocab."
         )
-    ngrams = lay_out(vocabulary.words, settings, start, moved_to) if settings.subwords else None
+    ngrams = lay_out(vocabulary, settings, start, moved_to) if settings.subwords else None
     drawn = RandomStart(
         words, settings, run.threads, start is None, ngrams.parts if ngrams else None
     )

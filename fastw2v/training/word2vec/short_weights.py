@@ -17,6 +17,9 @@ from fastw2v.vectors.settings import Settings
 # Each scale, and the largest number that it is chosen for. A finer one would let scores overflow,
 # and a coarser one would blur the vectors.
 _SCALES = {4096: 5, 2048: 10, 1024: 20}
+# The commonest n-grams' rows swell early in a run, while the outputs are small, and then shrink.
+# Only their means are scored, so they may use all of the 16 bits.
+_SUBWORD_SCALES = _SCALES | {1024: 26.5}
 # Once a number passes that by this much, the kernel asks for a new scale.
 _LEEWAY = 1.2
 # Steps would round to nothing among numbers below this. Those are floats until they have grown.
@@ -42,6 +45,7 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
 
     def __init__(self, start: StartingWeights, kernel: str, threads: int) -> None:
         self._width, self._kernel, self._threads = start.width, kernel, threads
+        self._scales = _SUBWORD_SCALES if start.parts else _SCALES
         if not isinstance(start, Weights) and max(map(start.bound, start.rows)) < _SMALLEST:
             start = start.floats()
         self._floats = start if isinstance(start, Weights) else None
@@ -49,7 +53,7 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
         if isinstance(start, Weights):
             self.reload()
             return
-        self.scale = _scale_for(max(map(start.bound, start.rows)))
+        self.scale = self._scale_for(max(map(start.bound, start.rows)))
         for name, rows in start.rows.items():
             self[name] = aligned_zeros(rows, self._width, np.int16)
             start.draw(name, partial(self._pack, name))
@@ -57,7 +61,9 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
     def reload(self) -> None:
         """Take the floats that it was made from, as they are now."""
         assert self._floats is not None
-        self.scale = _scale_for(max(largest(part, self._threads) for part in self._floats.values()))
+        self.scale = self._scale_for(
+            max(largest(part, self._threads) for part in self._floats.values())
+        )
         usual = np.median(np.abs(self._floats["inputs"][:_SAMPLED_ROWS]).max(axis=1))
         if self.scale is None or usual < _SMALLEST:
             self.scale = None
@@ -72,7 +78,7 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
         if (old := self.scale) is None:
             self.reload()
             return
-        new = _scale_for(max(largest(matrix, self._threads) for matrix in self.values()) / old)
+        new = self._scale_for(max(largest(matrix, self._threads) for matrix in self.values()) / old)
         if new == old:
             return
         if new is None or self._floats is not None:
@@ -90,7 +96,7 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
     @property
     def crowded_at(self) -> int:
         """The stored number beyond which `fit_scale` is due."""
-        return int(_LEEWAY * _SCALES[self.scale] * self.scale) if self.scale else 0
+        return int(_LEEWAY * self._scales[self.scale] * self.scale) if self.scale else 0
 
     def floats(self, *, is_last: bool = False) -> Weights:
         """The floats that it was made from, brought up to date, or else new ones.
@@ -119,6 +125,5 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
     def _unpack(self, name: str, matrix: Matrix, block: slice) -> None:
         self._packing(name, block, matrix[block]).unpack(only_changes=self._floats is not None)
 
-
-def _scale_for(greatest: float) -> int | None:
-    return next((scale for scale, most in _SCALES.items() if greatest <= most), None)
+    def _scale_for(self, greatest: float) -> int | None:
+        return next((scale for scale, most in self._scales.items() if greatest <= most), None)

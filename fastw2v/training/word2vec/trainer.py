@@ -60,13 +60,12 @@ class Trainer:
         noise = noise_shares(counts, settings.ns_exponent)
         thresholds = (keep[rows] * (2**32 - 1)).astype(np.uint32).view(np.int32)
         typical = with_usual_window(settings, corpus.offsets)
-        hot = hot_rows(counts, keep, noise, len(corpus.ids), typical, self.workers)
+        hot = hot_rows(counts, keep, noise, len(corpus.ids), typical, self.workers, start.parts)
         ngrams, factors = None, locks
         if parts := start.parts:
             uses = counts * keep * min(CHUNK_TOKENS, len(corpus.ids)) / max(1, int(counts.sum()))
             gains = row_gains(parts, uses, typical, self.workers)
             ngrams, factors = parts.for_kernel(gains if locks is None else gains * locks), None
-            del hot["inputs"]  # A worker trains means of its own instead.
         self.job = _core.Word2VecJob(
             kernel=kernel(),
             ids=corpus.ids,

@@ -44,7 +44,7 @@ def test_eight_replicas_learn_as_one_process_does(mode):
     parts, workers = shares.divide(corpus, Pipeline(), 8), [Worker(1) for _ in range(8)]
     text = shares.SharedText(map(Worker.count, workers, parts))
     settings, vocabulary = resolve(DEFAULTS | chosen, 80_000), select_vocabulary(text, 1)
-    rows = lay_out(vocabulary.words, settings, None, []).parts if settings.subwords else None
+    rows = lay_out(vocabulary, settings, None, []).parts if settings.subwords else None
     start = Start(
         RandomStart(200, settings, 1, True, rows).floats(), vocabulary.counts, settings, 8
     )

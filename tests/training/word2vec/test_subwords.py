@@ -7,6 +7,7 @@ import fastw2v
 from fastw2v._util.options import check_options
 from fastw2v.io import container
 from fastw2v.training.pool import Pool
+from fastw2v.training.vocabulary import select_vocabulary
 from fastw2v.training.weights import Weights
 from fastw2v.training.word2vec.ngram_rows import lay_out
 from fastw2v.training.word2vec.trainer import Trainer
@@ -63,7 +64,7 @@ def test_tied_rows_step_as_fasttexts_do(kernel, sg, width, in_place):
     given = {"window": 2, "shrink_windows": False, "sample": 0, "ns_exponent": 10, "negative": 1}
     given |= {"sg": sg, "vector_size": width, "alpha": rate, **cutting._asdict()}
     settings, words = resolve(check_options(given, SETTINGS), 1), corpus.words
-    ngrams = lay_out(words, settings, None, [])
+    ngrams = lay_out(select_vocabulary(corpus, 1, None), settings, None, [])
     random = np.random.default_rng(0)
     start = {
         name: random.normal(0, 0.7 / width**0.4, (rows, width)).astype(np.float32)
