@@ -5,18 +5,15 @@ also be the folder of another, built, checkout of fastw2v.
 """
 
 import argparse
-import multiprocessing
-import resource
 import statistics
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from typing import Any, NamedTuple
 from unittest import mock
 
 import fastw2v
-from benchmarks.harness import format_scores, print_table, scores
+from benchmarks.harness import format_scores, in_new_process, peak_megabytes, print_table, scores
 
 SETTINGS = {
     "vector_size": 100,
@@ -57,20 +54,15 @@ def measure(trainer: str, arguments: argparse.Namespace, settings: dict[str, Any
         start = time.perf_counter()
         vectors = train(arguments.corpus, threads=arguments.threads, progress=False, **settings)
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    return Run(seconds, megabytes, scores(vectors, arguments.eval))
+    return Run(seconds, peak_megabytes(), scores(vectors, arguments.eval))
 
 
 def measure_apart(trainer: str, arguments: argparse.Namespace, settings: dict[str, Any]) -> Run:
     path = sys.path
     if trainer != "gensim" and trainer in arguments.peers:
         path, trainer = [trainer, *path], arguments.kernels[0]
-    with (
-        mock.patch.object(sys, "path", path),  # A new process starts with this path.
-        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
-    ):
-        return pool.submit(measure, trainer, arguments, settings).result()
+    with mock.patch.object(sys, "path", path):  # A new process starts with this path.
+        return in_new_process(measure, trainer, arguments, settings)
 
 
 def compare(mode: str, arguments: argparse.Namespace) -> Iterator[list[str]]:

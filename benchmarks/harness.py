@@ -1,9 +1,13 @@
 """What every benchmark shares: interleaved timing, scores and Markdown tables."""
 
+import multiprocessing
 import platform
+import resource
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +33,16 @@ def interleave(jobs: Mapping[str, Callable[[], Any]], rounds: int = 3) -> dict[s
             results[name] = job()
             seconds[name].append(time.perf_counter() - start)
     return {name: Timing(statistics.median(seconds[name]), results[name]) for name in jobs}
+
+
+def in_new_process[T](job: Callable[..., T], *arguments: Any) -> T:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(job, *arguments).result()
+
+
+def peak_megabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def scores(vectors: Any, folder: str | Path | None = None) -> tuple[float, float, float]:
