@@ -21,7 +21,7 @@ Embed = Callable[[], np.ndarray]
 
 def with_node2vec(graph: networkx.Graph, threads: int) -> Embed:
     walker = Node2Vec(graph, quiet=True, seed=1, **WALKS)
-    return lambda: walker.fit(window=10, min_count=1, workers=threads).wv[list(graph)]
+    return lambda: walker.fit(window=10, min_count=1, epochs=1, workers=threads).wv[list(graph)]
 
 
 def with_pecanpy(graph: networkx.Graph, threads: int) -> Embed:

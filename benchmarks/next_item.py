@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
-from functools import partial
+from itertools import batched
 from typing import Any
 
 import gensim.models
@@ -10,11 +10,12 @@ import numpy as np
 
 import fastw2v
 import fastw2v.gensim
-from benchmarks.harness import interleave, print_table
+from benchmarks.harness import print_table
 
-SETTINGS = {"sg": 1, "window": 5, "min_count": 1, "sample": 1e-3, "alpha": 0.025, "epochs": 20}
+SETTINGS = {"sg": 1, "window": 5, "min_count": 1, "sample": 1e-3, "alpha": 0.025, "epochs": 10}
 TOPN = 20
 BASKET = 3
+ASKED = 10_000
 
 
 def read_sessions(path: str) -> list[list[int]]:
@@ -23,43 +24,51 @@ def read_sessions(path: str) -> list[list[int]]:
     return [session.tolist() for session in sessions if len(session) > 2]
 
 
-def hit_rate(rankings: Any, answers: list[int]) -> float:
-    return float(np.mean([a in dict(found) for found, a in zip(rankings, answers, strict=True)]))
+def hit_rates(model: Any, sessions: list[list[int]]) -> Iterator[str]:
+    """By the cosine, by the output rows alone as gensim predicts, and by `predict`."""
+    if is_gensim := hasattr(model, "wv"):
+        vectors = fastw2v.Vectors(map(int, model.wv.index_to_key), model.wv.vectors)
+    else:
+        vectors = model
+    outputs = model.syn1neg if is_gensim else model.output_vectors
+    known = [([i for i in s[-BASKET - 1 : -1] if i in vectors], s[-1]) for s in sessions]
+    baskets, answers = zip(*(pair for pair in known if pair[0]), strict=True)
+
+    def by_outputs() -> Iterator[list[tuple[int, float]]]:
+        for batch in batched(baskets, 500):
+            means = np.array([vectors[basket].mean(axis=0) for basket in batch])
+            for basket, scores in zip(batch, means @ outputs.T, strict=True):
+                scores[[vectors.index[item] for item in basket]] = -np.inf
+                yield [(vectors.words[r], scores[r]) for r in scores.argpartition(-TOPN)[-TOPN:]]
+
+    predicted = None if is_gensim else (model.predict(basket, TOPN) for basket in baskets)
+    for rankings in (vectors.neighbors(baskets, TOPN), by_outputs(), predicted):
+        hits = (item in dict(found) for found, item in zip(rankings or (), answers, strict=True))
+        yield f"{sum(hits) / len(sessions):.3f}" if rankings else ""
 
 
 def rows(options: argparse.Namespace) -> Iterator[list[str]]:
-    sessions = read_sessions(options.events)
-    seen, answers = [s[:-1] for s in sessions], [s[-1] for s in sessions]
-    baskets = [session[-BASKET:] for session in seen]
+    sessions, threads = read_sessions(options.events), options.threads
+    seen = [session[:-1] for session in sessions]
+    # No query answers with an item that it was asked about.
+    new = [session for session in sessions if session[-1] not in session[-BASKET - 1 : -1]]
+    asked = new[:: max(1, len(new) // ASKED)][:ASKED]
     # gensim takes small integers for rows when it draws negative samples, so it gets strings.
     digits = [list(map(str, session)) for session in seen]
     jobs = {
-        "gensim": partial(gensim.models.Word2Vec, digits, workers=options.threads, **SETTINGS),
-        "Our class": partial(fastw2v.gensim.Word2Vec, seen, workers=options.threads, **SETTINGS),
-        "`train`": partial(fastw2v.train, seen, threads=options.threads, **SETTINGS),
-        "`train`, its own defaults": partial(fastw2v.train, seen, threads=options.threads),
+        "gensim": lambda: gensim.models.Word2Vec(digits, workers=threads, **SETTINGS),
+        "Our class": lambda: fastw2v.gensim.Word2Vec(seen, workers=threads, **SETTINGS),
+        "`train`": lambda: fastw2v.train(seen, threads=threads, **SETTINGS),
     }
-    for name, (seconds, model) in interleave(jobs, options.rounds).items():
-        if hasattr(model, "wv"):
-            vectors = fastw2v.Vectors(map(int, model.wv.index_to_key), model.wv.vectors)
-        else:
-            vectors = model
-        known = [[item for item in basket if item in vectors] for basket in baskets]
-        asked = [at for at, basket in enumerate(known) if basket]
-        queries, wanted = [known[at] for at in asked], [answers[at] for at in asked]
-        found = [vectors.neighbors(queries, TOPN)]
-        if vectors is model:
-            found.append([model.predict(basket, TOPN) for basket in queries])
-        rates = [f"{hit_rate(part, wanted) * len(asked) / len(answers):.3f}" for part in found]
-        yield [name, f"{seconds:.1f}", *rates, *[""] * (2 - len(rates))]
+    for name, job in jobs.items():
+        yield [name, *hit_rates(job(), asked)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("events", help="lines of 'user item', by user and then by time")
+    parser.add_argument("events", help="lines of 'session item', by session and then by time")
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=1)
-    header = ["Trainer", "Seconds", "Hit rate, `neighbors`", "Hit rate, `predict`"]
+    header = ["Trainer", "`neighbors`", "Output rows alone", "`predict`"]
     print_table(header, rows(parser.parse_args()))
 
 

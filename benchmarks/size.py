@@ -5,17 +5,16 @@ The large one repeats the text. Each repeat renames a quarter of the words outsi
 """
 
 import tempfile
-import threading
 import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 
 import fastw2v
 from benchmarks.engine import MODES, corpus_parser
 from benchmarks.harness import format_scores, print_table, scores
+from benchmarks.memory import anonymous_sizes
 from fastw2v.training.weights import padded_width
 
 
@@ -31,19 +30,11 @@ def write_grown(source: str, path: Path, times: int) -> None:
 
 
 def measure(path: Any, arguments: Any) -> list[str]:
-    process, done, peaks = psutil.Process(), threading.Event(), []
-
-    def watch() -> None:
-        while not done.wait(0.05):
-            memory = process.memory_info()
-            peaks.append(memory.rss - memory.shared)
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
     start = time.perf_counter()
-    model = fastw2v.train(path, threads=arguments.threads, progress=False, **MODES[arguments.mode])
+    with anonymous_sizes() as sizes:
+        settings = MODES[arguments.mode]
+        model = fastw2v.train(path, threads=arguments.threads, progress=False, **settings)
     seconds = time.perf_counter() - start
-    done.set()
     tokens = model.history[0].tokens
     matrices = 4 * len(model) * (2 * padded_width(model.vector_size) + model.vector_size)
     return [
@@ -51,7 +42,7 @@ def measure(path: Any, arguments: Any) -> list[str]:
         f"{len(model):,}",
         f"{seconds:.1f}",
         f"{seconds / tokens * 1e9:.0f}",
-        f"{max(peaks, default=0) / 1e6:.0f}",
+        f"{max(sizes) / 1e6:.0f}",
         f"{matrices / 1e6:.0f}",
         format_scores(scores(model, arguments.eval)),
     ]

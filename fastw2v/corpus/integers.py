@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from fastw2v import _core
 
 _FIRST_ROOM = 1 << 12
+# Up to here, room to spare costs less than growing more often.
+_SMALL_ROOM = 1 << 18
 _SLOTS_A_VALUE = 2
 
 
@@ -38,7 +40,7 @@ class IntegerCounter:
 
     def _grow(self) -> None:
         values, counts = self.values, self.counts
-        self._start(2 * len(values))
+        self._start((4 if len(values) <= _SMALL_ROOM else 2) * len(values))
         self.number(values)
         self.counts[:] = counts
 
