@@ -18,6 +18,7 @@ _RESULTS = re.compile(
     rb"|\d+ \d+\r?\n[^\t\n ]+%b+ ?\r?\n"  # The same, then a word and its numbers.
     rb"|[^\t\n ]+%b{8}"  # A word and its numbers alone.
     rb"|\xba\x16\x4f\x2f"  # A fastText model.
+    rb"|(?:\x89PNG|<\?xml[^>]*>\s*<!DOCTYPE svg)(?s:.){0,1000}Matplotlib"
     rb'|<!doctype html>\s+<html><head><meta name="generator" content="fastw2v">'
     % (_DECIMALS, _DECIMALS)
 )
@@ -57,7 +58,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def _is_result(path: str) -> bool:
-    """Vectors, a model, a saved corpus or a plot's page, as earlier runs may have left there."""
+    """Vectors, a model, a saved corpus or a plot, as earlier runs may have left there."""
     if not os.path.isfile(path):
         return False
     with suppress(ValueError), streams.open_file(path, path) as content:  # Reading reports damage.

@@ -13,6 +13,7 @@ MAX_LINE_CHARACTERS = 100_000
 _SEPARATORS = "\t;,| "
 _COMMENT = re.compile(r'[\s"]*#+( |$)')
 _NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
+_DAMAGED_NUMBER = re.compile(r"(?i)^(-?inf|nan?|n/a|null|#n/a|#\S+[!?])$|\d[.,．]\d")
 # What a header may call each kind of column.
 _ANSWERS = ("target", "answer", "expected")
 _WORD = re.compile(
@@ -124,6 +125,8 @@ def _take_header(rows: Rows, width: int, numeric: list[int]) -> tuple[list[str],
             above = [n for n in range(at)[-2:] if len(rows[n][1]) == width]
             if not above:
                 return [], rows[at:]
+            if any(_DAMAGED_NUMBER.search(rows[above[0]][1][column]) for column in numeric):
+                return [], rows[above[0] :]
             return [columns.fold(cell) for cell in rows[above[0]][1]], rows[above[0] + 1 :]
     return [], rows
 

@@ -3,6 +3,7 @@
 import ast
 import json
 import numbers
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -78,9 +79,12 @@ def missing_column(table: str, names: Iterable[Any], column: Column | None) -> V
     shown = [repr(str(name).strip()[:60]) for name in names if str(name).strip()]
     listed = ", ".join(shown[:_SHOWN_COLUMNS]) + (", ..." if len(shown) > _SHOWN_COLUMNS else "")
     problem = "is a table" if column is None else f"has no column {column!r}"
+    is_unasked = column is None and os.path.isfile(table)
     return ValueError(
         f"{table} {problem}. Its columns are: {listed or 'none'}. Name the one that holds the text "
         "with column= (in a table without a header, give its number, counted from 0)."
+        + " To pass over the tables in a folder, use a pattern such as **/*.txt."
+        * is_unasked
     )
 
 

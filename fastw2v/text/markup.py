@@ -1,4 +1,4 @@
-"""Removing the HTML that scraped text and Wikipedia extracts carry."""
+"""Removing the HTML of scraped text and Wikipedia extracts, and the colour codes of logs."""
 
 import html
 import html.entities
@@ -20,12 +20,15 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;)*(\w{2,32}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
-_UNFINISHED = re.compile(r"<[^<>]*\Z|&[\w#]*\Z")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_UNFINISHED = re.compile(r"<[^<>]*\Z|&[\w#]*\Z|\x1b\[?[\d;]*\Z")
 _LONGEST_TAG = 2_000
 
 
 def strip_markup(text: str) -> str:
     """`text` with spaces for its tags, and characters for entities such as &amp;."""
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
     if "&" in text:
         text = _ENTITY.sub(_character, text)
     return _TAG.sub(" ", text) if "<" in text else text
@@ -47,4 +50,4 @@ def without_markup(chunks: Iterable[str]) -> Iterator[str]:
         stop = unfinished.start() if unfinished else len(text)
         rest = text[stop:]
         yield strip_markup(text[:stop])
-    yield rest
+    yield strip_markup(rest)

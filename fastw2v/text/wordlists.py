@@ -17,6 +17,7 @@ _MAX_FREQUENCY = 10**12
 _COMMENT = re.compile(
     r'^[\s"]*(#+|//) .*\w.*|^\s*#[^\s,;]+ +[^\W\d].*|^\s*##.*\w.*|\s(#|//) .*\w.*'
 )
+_CODE_FENCE = re.compile(r"```\w*\s*")  # Around a list that was copied from a page or a chat.
 # What may follow a stop word: a comment in Snowball's style, or a count.
 _REMARK = re.compile(r"(^|\s)\|.*\w.*|(?<=\w)\s+\|\s*$|(?<=[^\W\d])[\t,; ]+\d+\s*$")
 _PRINTED = re.compile(r"""\s*(\w+ *= *)?[\[{]\s*[\[{]?\s*["'][^"'\n]+["']\s*[,:]""")
@@ -51,7 +52,7 @@ def read_entries(
     if (entries := _printed_entries("\n".join(lines), headings)) is not None:
         return entries
     lines = [_COMMENT.sub("", line) if "#" in line or "//" in line else line for line in lines]
-    lines = [line for line in lines if line.strip()]
+    lines = [line for line in lines if line.strip() and not _CODE_FENCE.fullmatch(line)]
     if _PRINTED.match(text := "\n".join(lines)):
         if (entries := _printed_entries(text, headings)) is not None:
             return entries

@@ -34,6 +34,9 @@ def _nothing_is_left(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
     threads, children = set(threading.enumerate()), set(psutil.Process().children())
     yield
+    for thread in set(threading.enumerate()) - threads:
+        if thread.name == "QueueFeederThread":  # A broken pool of joblib's does not wait for it.
+            thread.join(10)
     assert set(threading.enumerate()) <= threads
     # Python's and joblib's trackers of semaphores last as long as the process.
     for child in set(psutil.Process().children()) - children:
@@ -81,8 +84,12 @@ def test_ctrl_c_stops_an_endless_source(tokenizer):
 def test_a_jieba_process_that_dies_is_reported():
     others = set(psutil.Process().children())
 
+    def workers():
+        children = set(psutil.Process().children()) - others
+        return [child for child in children if "popen_loky" in " ".join(child.cmdline())]
+
     def texts():
-        while not (started := set(psutil.Process().children()) - others):
+        while not (started := workers()):
             yield LINE
         started.pop().kill()
         yield from repeat(LINE, 1000)

@@ -131,6 +131,22 @@ def test_a_folders_own_results_are_not_text(name, size):
     assert Corpus("d").words == Corpus("d/*").words == words
 
 
+@pytest.mark.parametrize("name", ["map.png", "map.svg"])
+def test_a_folders_plots_are_not_text(name):
+    pytest.importorskip("matplotlib")
+    write("d/a.txt", "red fox\nblue owl\n" * 9)
+    fastw2v.plot(fastw2v.train("d", epochs=1), path=f"d/{name}")
+    assert Corpus("d").words == ["red", "fox", "blue", "owl"]
+
+
+def test_a_table_among_texts_is_named_with_a_way_around_it():
+    write("d/a.txt", "red fox\n")
+    write("d/info.csv", "name,year\na,1900\n")
+    with pytest.raises(ValueError, match=r"info\.csv is a table.*\*\*/\*\.txt"):
+        Corpus("d")
+    assert Corpus("d/**/*.txt").words == ["red", "fox"]
+
+
 @pytest.mark.parametrize("n", [1, 3, 7])
 def test_shares_cover_the_text_once(n):
     lines = [f"北京 line {number} ends" for number in range(900)]

@@ -52,6 +52,8 @@ def test_analogies_in_a_table(tmp_path):
     ("text", "message"),
     [
         ("cat\tdog\t7.5\ncat\t\t2\nfox\tdog\t3\n", "line 2"),
+        ("cat\tdog\tNaN\ncat\tfox\t2\nfox\tdog\t3\n", "line 1"),
+        ("cat\tdog\tabout 7.5\ncat\tfox\t2\nfox\tdog\t3\n", "line 1"),
         ("\tdog\t7.5\ncat\tfox\t2\n", "line 1"),
         ("word1,word2,x,y\ncat,dog,1,2\nfox,dog,3,4\n", "cannot be told apart"),
         ("cat dog 7 1 2\nfox dog 3 4 2\n", "cannot be told apart"),

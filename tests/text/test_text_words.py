@@ -56,6 +56,7 @@ def test_an_unknown_language_is_refused():
         ),
         ("<P><a href=x.html class='b c'>caf&eacute;</a>&nbsp;caf&#233; &amp;quot;", "café café"),
         ("<style>p {top: 0}</style>a <script>if (b<c) d()</script>e", "a e"),
+        ("\x1b[1;32mfine\x1b[0m soup", "fine soup"),
         ("a &lt;br&gt; b <!-- c -->", "a b"),
         ("a < b and c > d, e<b or f>g, <alice> h", "a b and c d e b or f g alice h"),
     ],
@@ -69,7 +70,7 @@ def test_markup_is_no_word(tmp_path, tokenizer, text, words):
 
 
 def test_a_chunk_may_end_inside_markup():
-    text = 'a <a href="b">c &amp; d</a> < e'
+    text = 'a <a href="b">c &amp; d</a> < \x1b[32me'
     for at in range(len(text)):
         assert "".join(without_markup([text[:at], text[at:]])) == strip_markup(text)
 

@@ -73,6 +73,7 @@ def test_many_rows_of_one_name():
         " | Small words\nthe | article\nof   |\nand\n",
         "# Small words\n#more small words\nthe # article\nof and\n",
         '["the","of","and"]',
+        '```json\n["the", "of", "and"]\n```\n',
         '# mine\nSTOP = ["the", "of", "and"]',
         "the\t900\nof\t80\nand\t7\n",
         "['the',\n 'of', 'and']\n",

@@ -26,6 +26,9 @@ model.train(["a b"], epochs=None, tokenizer=str.split)
 glove: fastw2v.GloveVectors = fastw2v.train_glove("c.txt", x_max=10, checkpoint="run")
 lsa: fastw2v.LsaVectors = fastw2v.train_lsa("c.txt", weighting="log", stopwords="english")
 Word2VecVectorizer(weighting="tfidf", window=3, tokenizer="english")
+fastw2v.load("m.fw2v").train("c.txt", epochs=1)
+word: str = model.most_similar("king")[0][0]
+score: str = model.most_similar("king")[0][1]  # wrong
 fastw2v.train("c.txt", windw=3)  # wrong
 fastw2v.train("c.txt", epochs="ten")  # wrong
 fastw2v.train("c.txt", initial=3)  # wrong
@@ -43,9 +46,10 @@ def test_mypy_rejects_just_the_wrong_calls(tmp_path, monkeypatch):
     api = pytest.importorskip("mypy.api")
     monkeypatch.chdir(tmp_path)
     home = Path(fastw2v.__file__).parents[1]
+    flags = ["--follow-imports=silent", "--ignore-missing-imports", f"--cache-dir={os.devnull}"]
     if home.name != "site-packages":
         monkeypatch.setenv("MYPYPATH", str(home))
-    flags = ["--follow-imports=silent", "--ignore-missing-imports", f"--cache-dir={os.devnull}"]
+        flags.append("--no-site-packages")  # Reading the libraries would take most of the time.
     report = api.run([*flags, "-c", SAMPLE])[0]
     wrong = {n for n, line in enumerate(SAMPLE.split("\n"), 1) if line.endswith("# wrong")}
     assert set(map(int, re.findall(r"<string>:(\d+): error", report))) == wrong, report

@@ -127,9 +127,7 @@ def test_a_checkpoint_resumes(path, undisturbed, tmp_path):
 
 
 def test_a_dataset(ray):
-    pytest.importorskip("pyarrow")
-    import ray.data
-
+    pytest.importorskip("ray.data", exc_type=ImportError)  # It needs a recent pyarrow.
     dataset = ray.data.from_items([{"id": 1, "text": line} for line in [*LINES, None]])
     with pytest.raises(ValueError, match="column="):
         fastw2v.train(dataset, **RUN)
@@ -201,9 +199,9 @@ def test_bad_input(text, options, message):
 @pytest.mark.parametrize("kind", ["parquet", "dataset"])
 def test_integer_tokens(ray, tmp_path, kind):
     parquet = pytest.importorskip("pyarrow.parquet")
-    import pyarrow
-    import ray.data
-
+    pyarrow = pytest.importorskip("pyarrow")
+    if kind == "dataset":
+        pytest.importorskip("ray.data", exc_type=ImportError)
     sessions = DRAWS + np.arange(2000)[:, None] % 10 * 2**40
     table = pyarrow.table({"s": sessions.tolist()})
     parquet.write_table(table, tmp_path / "s.parquet")
