@@ -4,6 +4,8 @@ A word of the vocabulary is the mean of its own row and its n-grams' rows. Any o
 mean of its n-grams' rows.
 """
 
+import mmap
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -87,8 +89,11 @@ class Subwords:
             rows = self.rows_of(buckets)
             _core.average_rows(self.matrix, starts, rows, vectors[block], own is not None)
 
-        threads = usable_cores() if len(words) > _BLOCK_WORDS else 1
-        map_all(fill, range(0, len(words), _BLOCK_WORDS), threads)
+        is_few = len(words) <= _BLOCK_WORDS
+        if isinstance(file := self.matrix.base, mmap.mmap) and sys.platform != "win32":
+            # Reading ahead would fetch a hundred times more from the disk than a few words need.
+            file.madvise(mmap.MADV_RANDOM if is_few else mmap.MADV_NORMAL)
+        map_all(fill, range(0, len(words), _BLOCK_WORDS), 1 if is_few else usable_cores())
         return vectors
 
     def shortfall(self, words: Sequence[str], own: Floats, vectors: Floats) -> Floats:

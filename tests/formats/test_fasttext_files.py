@@ -96,6 +96,19 @@ def test_a_mapped_model_composes_only_what_is_asked_for(write):
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(mapped))[UNSEEN], whole[UNSEEN])
 
 
+def test_a_large_mapped_model_finds_its_words_without_a_dict(write, monkeypatch):
+    monkeypatch.setattr("fastw2v.vectors.lookup._INDEXED_AT_ONCE", 0)
+    mapped = fastw2v.load(write(file := FastTextFile()), mmap=True)
+    assert not isinstance(mapped.index, dict)
+    for vectors in (mapped, pickle.loads(pickle.dumps(mapped))):
+        assert vectors.index == {word: row for row, word in enumerate(file.words)}
+        assert "caat" not in vectors
+        assert_agrees(vectors, file, file.words + UNSEEN)
+    assert len(mapped.most_similar("caat", exclude=["cat"])) == len(file.words) - 1
+    with pytest.raises(ValueError, match="damaged: 'a' is listed 2 times"):
+        fastw2v.load(write(FastTextFile(["a", "b", "a"]), "twice"), mmap=True)
+
+
 def test_only_a_plain_file_is_mapped(write):
     with pytest.raises(ValueError, match="mmap=True needs a plain"):
         fastw2v.load(write(gzip.compress(bytes(FastTextFile()))), mmap=True)

@@ -18,8 +18,9 @@ from fastw2v.vectors.settings import Settings
 # and a coarser one would blur the vectors.
 _SCALES = {4096: 5, 2048: 10, 1024: 20}
 # The commonest n-grams' rows swell early in a run, while the outputs are small, and then shrink.
-# Only their means are scored, so they may use all of the 16 bits.
-_SUBWORD_SCALES = _SCALES | {1024: 26.5}
+# They may stop at the limit of 16 bits meanwhile. If they are still there after an epoch, floats
+# take over. (With the leeway, no stored number counts as crowded on this scale.)
+_SUBWORD_SCALES = _SCALES | {1024: 31}
 # Once a number passes that by this much, the kernel asks for a new scale.
 _LEEWAY = 1.2
 # Steps would round to nothing among numbers below this. Those are floats until they have grown.

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 import fastw2v
+from fastw2v import _core
 from fastw2v._util.options import check_options
 from fastw2v.io import container
+from fastw2v.training.parts import Parts
 from fastw2v.training.pool import Pool
 from fastw2v.training.vocabulary import select_vocabulary
 from fastw2v.training.weights import Weights
 from fastw2v.training.word2vec.ngram_rows import lay_out
+from fastw2v.training.word2vec.short_weights import ShortWeights
 from fastw2v.training.word2vec.trainer import Trainer
 from fastw2v.vectors.settings import SETTINGS, resolve
 from fastw2v.vectors.subwords import Cutting
@@ -99,6 +102,17 @@ def test_words_that_share_most_ngrams_do_not_diverge(topics, purity, mode, worke
     text = [[f"{word}_catalogue_item" for word in sentence] for sentence in topics]
     model = train_interleaved(text, workers, subwords=True, epochs=4, sample=0, **mode)
     assert purity(model) > 0.95
+
+
+def test_ngrams_that_swell_for_a_while_stay_in_16_bits():
+    if not _core.has_short_rows(fastw2v.kernel()):
+        pytest.skip("This kernel trains only floats.")
+    parts = Parts(np.array([0, 2]), np.arange(2, dtype=np.int32), np.ones(2, np.int32), 2)
+    weights = ShortWeights(
+        Weights({"inputs": np.full((2, 16), 30, "f4")}, 16, parts), fastw2v.kernel(), 1
+    )
+    assert weights.scale == 1024
+    assert 2**15 <= weights.crowded_at < 2**16
 
 
 @pytest.mark.parametrize("bucket", [1, 20])
