@@ -26,7 +26,8 @@ _HEAD_CHARACTERS = 1 << 15
 def _own_csv() -> Any:
     """A second copy of Python's CSV parser, whose limit on a cell is not the whole process's.
 
-    It reads twice as fast as pandas, which also takes half a second to import.
+    pandas is optional, and cannot take a stray quote as text in one row and as quoting in the next.
+    It would save 0.1 s on a 10 MB table, but takes 0.4 s to import.
     """
     spec: Any = importlib.util.find_spec("_csv")
     module = importlib.util.module_from_spec(spec)
