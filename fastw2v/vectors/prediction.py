@@ -19,7 +19,9 @@ def log_chances(
             return scores
         # Negative sampling learns a word's odds here over the number of its draws as noise.
         noise = np.maximum(counts, 1).astype(np.float32) ** np.float32(settings.ns_exponent)
-        return _log_chance(scores + np.log(settings.negative * noise / noise.sum()))
+        logs = _log_chance(scores + np.log(settings.negative * noise / noise.sum()))
+        # In skip-gram each word of the context predicts alone, so their evidence adds up.
+        return logs + (len(context) - 1) * scores.astype(float) if settings.sg else logs
     if "nodes" not in weights:
         raise ValueError("This model has no output weights that fit its vectors. Train it again.")
     starts, steps = _core.huffman_paths(counts)
