@@ -32,6 +32,9 @@ def with_pecanpy(graph: networkx.Graph, threads: int) -> Embed:
     return lambda: walker.embed(**WALKS)
 
 
+CLIENTS = {"node2vec": with_node2vec, "pecanpy": with_pecanpy}
+
+
 def accuracy(vectors: np.ndarray, labels: list[str]) -> float:
     splits = StratifiedShuffleSplit(10, test_size=0.5, random_state=0)
     return float(
@@ -42,13 +45,14 @@ def accuracy(vectors: np.ndarray, labels: list[str]) -> float:
 def rows(options: argparse.Namespace) -> Iterator[list[str]]:
     graph = networkx.read_edgelist(options.edges)
     label_of = dict(np.loadtxt(options.labels, str).tolist())
-    for name, client in {"node2vec": with_node2vec, "pecanpy": with_pecanpy}.items():
-        embed, seconds, scores = client(graph, options.threads), [], []
+    clock = time.process_time if options.cpu_time else time.perf_counter
+    for name in options.clients:
+        embed, seconds, scores = CLIENTS[name](graph, options.threads), [], []
         for context in (nullcontext, fastw2v.gensim.patch):
             with context():
-                start = time.perf_counter()
+                start = clock()
                 vectors = embed()
-                seconds.append(time.perf_counter() - start)
+                seconds.append(clock() - start)
             scores.append(accuracy(vectors, [label_of[node] for node in graph]))
         times = [f"{seconds[0]:.1f}", f"{seconds[1]:.1f}", f"{seconds[0] / seconds[1]:.1f}"]
         yield [name, *times, *(f"{score:.3f}" for score in scores)]
@@ -59,6 +63,8 @@ def main() -> None:
     parser.add_argument("edges", help="lines of 'node node'")
     parser.add_argument("labels", help="lines of 'node class'")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--clients", nargs="+", choices=CLIENTS, default=list(CLIENTS))
+    parser.add_argument("--cpu-time", action="store_true", help="for a machine that is busy")
     header = [
         "Client",
         "gensim, seconds",
