@@ -93,7 +93,7 @@ def chinese_names(text: str) -> set[str]:
     is_name = (chances_by(SECOND_LOOK, clues) > 0.5) | _is_epithet(clues)
     is_shared = clues["bare_title"] | [bool(SHARED.fullmatch(s)) for s in candidates.strings]
     rows = {candidates.strings[row]: row for row in np.flatnonzero(is_name & ~is_shared).tolist()}
-    counts = {name: candidates.counts[row] for name, row in rows.items()}
+    counts = {name: int(candidates.counts[row]) for name, row in rows.items()}
     return candidates.spellings(
         [row for name, row in rows.items() if not name.isascii() and not _is_phrase(name, counts)]
     )
