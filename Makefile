@@ -48,6 +48,8 @@ api: $(CORE) $(VENV)/dev-installed
 # The tests that reach C, on a build with AddressSanitizer and UBSan. Needs GCC on Linux.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED_TESTS = corpus text training/counts training/word2vec
+# These train for long, on code that the others reach too.
+UNSANITIZED = odd_settings or lockstep or planted_topics or test_stability or finding_names
 sanitize: $(VENV)/dev-installed
 	CFLAGS="$(SANITIZERS)" FASTW2V_OPTIMIZATION="-O1 -g1" \
 		$(BIN)/python setup.py -q build -b build/sanitized --build-lib build/sanitized/lib
@@ -55,7 +57,7 @@ sanitize: $(VENV)/dev-installed
 	cd build/sanitized/lib && PYTHONPATH="$$PWD:$(CURDIR)" PYTHONMALLOC=malloc \
 		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-		$(abspath $(BIN))/python -m pytest -q --capture=sys \
+		$(abspath $(BIN))/python -m pytest -q --capture=sys -k "not ($(UNSANITIZED))" \
 		$(addprefix $(CURDIR)/tests/,$(SANITIZED_TESTS))
 
 # The NEON kernel against the portable one. Needs gcc-aarch64-linux-gnu and qemu-user.

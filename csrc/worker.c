@@ -82,7 +82,8 @@ fw_worker *fw_worker_init(void *memory, const fw_job *job, uint64_t number) {
     worker->job = *job;
     worker->seed = fw_random(~job->seed, number);
     worker->next_turn = fw_next_turn(job->queue);
-    worker->merges_seen = *job->merges;
+    /* A start counts as a merge, so that the first to merge knows how many others there are. */
+    worker->merges_seen = fw_fetch_add(job->merges, 1) + 1;
     for (uint32_t i = 0; i < 2 * FW_LINE; i++)
         worker->dither[i] = fw_random32(worker->seed, i);
 

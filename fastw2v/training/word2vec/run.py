@@ -55,9 +55,12 @@ def train_model(
     engine = make_engine(vocabulary, weights, settings)
     del weights  # The engine may keep them in a layout of its own.
 
+    losses = [np.inf]
+
     def train_epoch(pool: Pool, epoch: int, seed: Iterable[int]) -> Totals:
         totals = engine.train_epoch(pool, epoch, seed)
-        check_loss(totals, len(vocabulary.words), settings)
+        check_loss(totals, len(vocabulary.words), settings, min(losses))
+        losses.append(totals.loss / totals.predictions if totals.predictions else np.inf)
         return totals
 
     def snapshot(purpose: Purpose) -> Model:

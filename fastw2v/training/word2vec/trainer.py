@@ -31,6 +31,8 @@ CHUNK_TOKENS = 256
 _TOKENS_PER_WORKER = 8192
 # No sound training takes a number this far beyond the largest that it started with, or beyond 1.
 _MOST_GROWTH = 100
+# The loss of fewer cells may rise by chance.
+_TELLING_CELLS = 10_000
 
 
 class Trainer:
@@ -172,12 +174,16 @@ def rate_at(settings: Settings, epochs_done: float) -> float:
     return float(settings.alpha + (settings.min_alpha - settings.alpha) * share)
 
 
-def check_loss(totals: Totals, words: int, settings: Settings) -> None:
-    """Raise if a pass's loss is far above that of guessing, which only divergence explains."""
+def check_loss(totals: Totals, words: int, settings: Settings, lowest: float = np.inf) -> None:
+    """Raise if a pass's loss is far above that of guessing, which only divergence explains.
+
+    Less will do if the loss of a prediction has also risen from its `lowest` in earlier passes.
+    """
     guessing = (
         totals.predictions * np.log(words + 1) if settings.softmax else totals.cells * np.log(2)
     )
-    if not totals.loss <= 3 * guessing:
+    has_risen = totals.cells > _TELLING_CELLS and totals.loss > 1.1 * lowest * totals.predictions
+    if not totals.loss <= (1.2 if has_risen else 3) * guessing:
         raise diverged("alpha", settings.alpha)
 
 

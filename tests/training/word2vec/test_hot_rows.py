@@ -40,6 +40,14 @@ def test_64_workers_in_lockstep_do_not_diverge(topics, purity, sg, loss, monkeyp
     assert abs(model.vectors).max() < 5
 
 
+def test_many_workers_that_merge_only_once_an_epoch(topics, monkeypatch):
+    monkeypatch.setattr(hot_rows, "SPARE", 0)
+    monkeypatch.setattr(trainer, "_TOKENS_PER_WORKER", 1)
+    options = {"hs": 1, "negative": 0, "alpha": 0.15, "sample": 0, "window": 2, "vector_size": 12}
+    losses = [epoch.loss for epoch in train_interleaved(topics, 64, epochs=4, **options).history]
+    assert losses == sorted(losses, reverse=True)
+
+
 def outputs_after(kernel, scale, turns, heat):
     """Two workers have a chunk of "a b" each. Gives a's output once `turns` of them are done."""
     kind = np.float32 if scale is None else np.int16
@@ -80,9 +88,9 @@ def test_a_merge_adds_its_share_of_a_workers_change(kernel, scale, heat, share):
     if scale and not _core.has_short_rows(kernel):
         pytest.skip("this kernel trains only floats")
     # Each worker takes one step from zero: half the rate times the input. Two positions at a rate
-    # of 0.1 settle a row by a fifth of its heat, and the second worker saw one merge go by.
+    # of 0.1 settle a row by a fifth of its heat, and each worker knows of the other.
     step = 0.05 * np.array([0.5, -0.5, 0.25, 0])
-    for turns, steps in ((1, 1), (2, 1 + share)):
+    for turns, steps in ((1, share), (2, 2 * share)):
         np.testing.assert_allclose(
             outputs_after(kernel, scale, turns, heat), steps * step, atol=7e-4
         )

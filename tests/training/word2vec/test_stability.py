@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import fastw2v
+from fastw2v.training.epochs import Totals
+from fastw2v.training.word2vec.trainer import Trainer
 from tests.support.hard_texts import baskets, group_share, longest, padded, refrains
 from tests.support.simulation import train_interleaved
 
@@ -90,3 +92,19 @@ def test_starting_vectors_of_any_scale_learn(sg, scale):
 def test_a_run_that_goes_wrong_is_an_error(topics, sg, options, alpha):
     with pytest.raises(ValueError, match=r"diverged.*Lower alpha"):
         fastw2v.train(topics, sg=sg, alpha=alpha, epochs=2, vector_size=16, threads=1, **options)
+
+
+def test_a_loss_that_rises_past_guessing_is_an_error(topics, monkeypatch):
+    def train(*times_guessing):
+        losses = iter(times_guessing)
+        totals = Totals(1, 1, 20_000, 120_000)
+        monkeypatch.setattr(
+            Trainer,
+            "train_epoch",
+            lambda *_: totals._replace(loss=next(losses) * 120_000 * np.log(2)),
+        )
+        return fastw2v.train(topics, epochs=len(times_guessing))
+
+    assert len(train(2, 1.5, 0.5, 0.9).history) == 4
+    with pytest.raises(ValueError, match="diverged"):
+        train(1, 1.3)
