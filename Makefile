@@ -29,7 +29,7 @@ lowest: $(CORE) $(VENV)/dev-installed
 	$(BIN)/uv venv -q --clear --python 3.12 $(LOWEST)
 	$(BIN)/uv pip install -q --python $(LOWEST) --resolution lowest-direct \
 		-r pyproject.toml --extra all --extra test
-	$(LOWEST)/bin/python -m pytest -q
+	PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest -q
 
 # Every library must have a wheel wherever fastw2v claims to install. jieba is plain Python.
 PYTHONS = 3.12 3.13 3.14
