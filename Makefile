@@ -23,13 +23,13 @@ lint: $(VENV)/dev-installed
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 
 # The tests on the oldest Python and libraries that pyproject.toml allows. gensim has no build for
-# Python 3.14, so this is where its tests run.
+# Python 3.14, so this is where its tests run. Ray is the same here, so its slowest test is spared.
 LOWEST = build/lowest
 lowest: $(CORE) $(VENV)/dev-installed
 	$(BIN)/uv venv -q --clear --python 3.12 $(LOWEST)
 	$(BIN)/uv pip install -q --python $(LOWEST) --resolution lowest-direct \
 		-r pyproject.toml --extra all --extra test
-	PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest -q
+	PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest -q -k "not lost_node"
 
 # Every library must have a wheel wherever fastw2v claims to install. jieba is plain Python.
 PYTHONS = 3.12 3.13 3.14
