@@ -49,7 +49,8 @@ api: $(CORE) $(VENV)/dev-installed
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED_TESTS = corpus text training/counts training/word2vec
 # These train for long, on code that the others reach too.
-UNSANITIZED = odd_settings or lockstep or planted_topics or test_stability or finding_names
+UNSANITIZED = odd_settings or lockstep or planted_topics or test_stability or finding_names \
+	or example_prints or killed_run or refrain
 sanitize: $(VENV)/dev-installed
 	CFLAGS="$(SANITIZERS)" FASTW2V_OPTIMIZATION="-O1 -g1" \
 		$(BIN)/python setup.py -q build -b build/sanitized --build-lib build/sanitized/lib
