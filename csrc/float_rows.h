@@ -29,6 +29,7 @@ FW_INLINE void u_put(char *p, unit a, int count) { v_put((float *)p, a, count / 
 #define u_sub v_sub
 #define u_weight v_set /* from 0 to 1 */
 #define u_weigh v_mul
+#define u_add_share(mean, a, weight) v_fma(a, weight, mean)
 
 /* Scores: products that are summed lane by lane, and then across the lanes of each sum. */
 #define u_product v_mul

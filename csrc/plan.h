@@ -11,15 +11,37 @@
 #define CODE_MASKED (1u << 30) /* only with WRONG */
 #define CODE_WORD (1u << 31)
 
+/* Copies at least `bytes`, in one or more whole blocks. One block costs no misprediction. */
+FW_INLINE void copy_blocks(void *to, const void *from, ptrdiff_t bytes, const int block) {
+    ptrdiff_t d = 0;
+    do {
+        FW_UNROLL
+        for (ptrdiff_t k = 0; k < block; k += sizeof(vec)) {
+            vec piece; /* GCC copies a vector whole, but other memory in halves. */
+            memcpy(&piece, (const char *)from + d + k, sizeof piece);
+            memcpy((char *)to + d + k, &piece, sizeof piece);
+        }
+    } while ((d += block) < bytes);
+}
+
+enum { PATH_BLOCK = 16 + LANES };
+
 FW_INLINE int copy_path(const fw_job *job, int32_t word, uint32_t *codes) {
-    const int64_t start = job->path_starts[word];
-    const int length = (int)(job->path_starts[word + 1] - start);
-    /* A copy of fixed size costs no misprediction. */
-    if (length <= COPY_BLOCK && start + COPY_BLOCK <= job->path_starts[job->vocabulary])
-        memcpy(codes, job->path_steps + start, COPY_BLOCK * sizeof *codes);
+    const int64_t start = job->path_starts[word], length = job->path_starts[word + 1] - start;
+    if (start + length + PATH_BLOCK <= job->path_starts[job->vocabulary])
+        copy_blocks(codes, job->path_steps + start, 4 * length, 4 * PATH_BLOCK);
     else
         memcpy(codes, job->path_steps + start, (size_t)length * sizeof *codes);
-    return length;
+    return (int)length;
+}
+
+/* One at a time: in a burst, prefetches whose page is not at hand are dropped. */
+FW_INLINE void prefetch_paths(const fw_job *job, const int32_t *rows, ptrdiff_t t, ptrdiff_t end) {
+    enum { AHEAD = 12 };
+    const int64_t *coming = job->path_starts + rows[FW_MIN(t + AHEAD, end - 1)];
+    fw_prefetch(job->path_steps + coming[0]);
+    fw_prefetch(job->path_steps + coming[1]);
+    fw_prefetch(job->path_starts + rows[FW_MIN(t + 2 * AHEAD, end - 1)]);
 }
 
 FW_INLINE float sign_of(uint32_t code) {
@@ -55,36 +77,32 @@ static void decode_outputs(fw_worker *worker, int count) {
 /* Fetching a random row costs more than training it, so each draw serves NOISE_USES tiles, while it
  * is still in the cache. They lie apart: in overlapping windows it would meet the same words. */
 FW_NOINLINE void draw_noise(fw_worker *worker) {
-    const fw_noise noise = worker->job.noise;
     const int fresh = NOISE_TILES / NOISE_USES * worker->job.negative, lag = worker->noise_lag;
-    const int kept = (NOISE_USES - 1) * lag;
-    const uint64_t seed = worker->seed, draws = worker->draws;
+    const int kept = (NOISE_USES - 1) * lag, first = worker->draws ? kept : 0;
     uint32_t *restrict drawn = worker->drawn, *restrict dealt = worker->noise;
     memmove(drawn, drawn + fresh, (size_t)kept * sizeof *drawn);
-    for (int i = draws ? kept : 0; i < kept + fresh; i++)
-        drawn[i] = CODE_WORD | 2 * fw_draw(noise, seed, draws + (uint64_t)i) | CODE_WRONG;
+    fw_draw(worker->job.noise, worker->seed, worker->draws + (uint64_t)first, kept + fresh - first,
+            drawn + first);
     worker->draws += (uint64_t)fresh;
     for (ptrdiff_t i = 0; i < fresh; i++) {
         FW_UNROLL
         for (ptrdiff_t use = 0; use < NOISE_USES; use++)
-            dealt[NOISE_USES * i + use] = drawn[i + use * lag];
+            dealt[NOISE_USES * i + use] = CODE_WORD | 2 * drawn[i + use * lag] | CODE_WRONG;
     }
 }
 
 /* Writes the centre and its negatives, and up to 7 codes more. */
-FW_INLINE int copy_samples(fw_worker *worker, int negative, uint32_t centre, int turn,
+FW_INLINE int copy_samples(const uint32_t *restrict noise, int negative, uint32_t centre,
                            uint32_t *restrict codes) {
-    if (turn == 0)
-        draw_noise(worker);
-    const uint32_t *restrict noise = worker->noise + (ptrdiff_t)turn * negative;
     const uint32_t right = codes[0] = CODE_WORD | 2 * centre;
-    for (ptrdiff_t k = 0; k < negative; k += 8) {
+    ptrdiff_t k = 0;
+    do {
         uint32_t block[8];
         for (int i = 0; i < 8; i++)
             block[i] = noise[k + i] | (noise[k + i] == (right | CODE_WRONG) ? CODE_MASKED : 0);
         for (int i = 0; i < 8; i++)
             codes[1 + k + i] = block[i];
-    }
+    } while ((k += 8) < negative);
     return 1 + negative;
 }
 
@@ -111,13 +129,12 @@ FW_INLINE step_limits limits_at(const fw_job *job, double rate) {
                          job->softmax ? job->vocabulary : bundles * pack};
 }
 
-/* Lists the inputs from place `first` on, without the centre, and up to 8 more. */
-FW_INLINE void list_inputs(char **restrict list, char *const *restrict inputs, int first, int count,
-                           int centre) {
-    for (ptrdiff_t k = 0; k < count; k += 8)
-        memcpy(list + k, inputs + first + k + (first > centre), 8 * sizeof *list);
-    for (ptrdiff_t k = centre - first; k >= 0 && k < count; k += 8)
-        memcpy(list + k, inputs + first + k + 1, 8 * sizeof *list);
+/* Lists `count` inputs from place `first` on, without the centre, and up to 8 more. */
+FW_INLINE void list_inputs(char **list, char *const *inputs, ptrdiff_t first, ptrdiff_t count,
+                           ptrdiff_t centre) {
+    const ptrdiff_t size = sizeof *list, early = FW_MAX(0, FW_MIN(centre - first, count));
+    copy_blocks(list, inputs + first, early * size, FW_LINE_BYTES);
+    copy_blocks(list + early, inputs + first + early + 1, (count - early) * size, FW_LINE_BYTES);
 }
 
 /* What few jobs need for each listed input: its weight in a mean, and a factor on its change. */
@@ -150,72 +167,76 @@ FW_INLINE int next_part(const fw_job *job, int left, int widest) {
     return left;
 }
 
-static void prefetch_paths(const fw_worker *worker) {
-    const fw_job *job = &worker->job;
-    const int64_t steps = job->path_starts[job->vocabulary];
-    for (int t = job->reach; t < worker->end_of_centres; t++) {
-        const int64_t start = job->path_starts[worker->rows[t]];
-        for (int k = 0; k <= COPY_BLOCK; k += FW_LINE)
-            fw_prefetch_far(job->path_steps + FW_MIN(start + k, steps));
-    }
-}
-
-/* Plans from the worker's next centre until the list is full. Returns the number of tiles. */
-FW_NOINLINE int plan_tiles(fw_worker *worker, step_limits most) {
+FW_INLINE int plan_tiles_for(fw_worker *worker, step_limits most, const int skip_gram,
+                             const int has_tree) {
     const fw_job job = worker->job;
+    const int is_softmax = HAS_FLOATS && job.softmax, lists_shares = has_shares(&job);
     const int32_t *rows = worker->rows, *repeats = worker->repeats;
-    const int end = worker->end_of_centres;
-    int t = worker->next_centre, done = worker->inputs_planned, turn = worker->noise_turn;
-    if (job.path_starts && t == job.reach)
-        prefetch_paths(worker);
-
+    const uint32_t *noise = worker->next_noise;
+    const uint32_t *const end_of_noise = worker->noise + NOISE_TILES * job.negative;
+    const ptrdiff_t end = worker->end_of_centres;
+    ptrdiff_t t = worker->next_centre, planned = 0, listed = 0;
+    int done = skip_gram ? worker->inputs_planned : 0;
     fw_window *window = worker->windows;
     int64_t predictions = 0, cells = 0;
-    int planned = 0, listed = 0;
-    while (t < end && FW_MAX(planned, listed) < PLAN_ROWS) {
+    while (t < end && planned < PLAN_ROWS && listed < PLAN_ROWS) {
         const int before = worker->before[t], size = before + worker->after[t];
         const int repeated = repeats[t - before + size + 1] - repeats[t - before];
         int inputs = size - done, load = job.cbow_mean ? 1 + repeated : size;
-        if (job.skip_gram) {
+        if (skip_gram) {
             const int widest = repeated * 2 > size ? FW_MAX(1, most.load / 2) : most.load;
             inputs = next_part(&job, inputs, FW_MIN(TILE_INPUTS, widest));
             load = inputs + FW_MIN(inputs, repeated);
         }
         if (inputs) {
-            /* Each part of a window gets negatives of its own. */
+            if (has_tree)
+                prefetch_paths(&job, rows, t, end);
             uint32_t *codes = worker->codes + planned;
-            int count = job.path_starts ? copy_path(&job, rows[t], codes) : 0;
-            if (job.negative) {
-                count += copy_samples(worker, job.negative, (uint32_t)rows[t], turn, codes + count);
-                turn = (turn + 1) & (NOISE_TILES - 1);
+            int count = has_tree ? copy_path(&job, rows[t], codes) : 0;
+            if (job.negative) { /* Each part of a window gets negatives of its own. */
+                if (noise == end_of_noise)
+                    draw_noise(worker), noise = worker->noise;
+                count += copy_samples(noise, job.negative, (uint32_t)rows[t], codes + count);
+                noise += job.negative;
             }
-            count = job.softmax ? job.vocabulary : count;
-            const int hidden = job.skip_gram ? inputs : 1;
+            count = is_softmax ? job.vocabulary : count;
+            const int hidden = skip_gram ? inputs : 1;
             predictions += count ? hidden : 0;
             cells += (int64_t)hidden * count;
-            if (PACK == 2 && job.skip_gram && count) { /* Bundles must be whole. */
+            if (PACK == 2 && skip_gram && count) { /* Bundles must be whole. */
                 codes[count] = codes[count - 1] | CODE_MASKED | CODE_WRONG;
                 count += count % 2;
             }
-            for (int at = 0; at < count; at += most.outputs)
-                *window++ = (fw_window){t,      load,         listed,
-                                        inputs, planned + at, FW_MIN(count - at, most.outputs)};
-            planned += job.softmax ? 0 : count;
+            for (int at = 0; at < count; at += most.outputs) {
+                window->centre = (int)t, window->load = load;
+                window->first_input = (int)listed, window->first_output = (int)planned + at;
+                window->inputs = inputs, window->outputs = FW_MIN(count - at, most.outputs);
+                window++;
+            }
+            planned += is_softmax ? 0 : count;
             list_inputs(worker->tile_inputs + listed, worker->inputs, t - before + done, inputs, t);
-            if (has_shares(&job))
-                list_shares(worker, listed, t - before + done, inputs, t);
+            if (lists_shares)
+                list_shares(worker, (int)listed, (int)t - before + done, inputs, (int)t);
             listed += inputs;
         }
         done += inputs;
         if (done == size)
             t++, done = 0;
     }
-    worker->next_centre = t, worker->inputs_planned = done, worker->noise_turn = turn;
+    worker->next_centre = (int)t, worker->inputs_planned = done, worker->next_noise = noise;
     worker->totals.predictions += predictions;
     worker->totals.cells += cells;
-    if (!job.softmax)
-        decode_outputs(worker, planned);
+    if (!is_softmax)
+        decode_outputs(worker, (int)planned);
     return (int)(window - worker->windows);
+}
+
+/* Plans from the worker's next centre until the list is full. Returns the number of tiles. */
+FW_NOINLINE int plan_tiles(fw_worker *worker, step_limits most) {
+    const int has_tree = worker->job.path_starts != NULL;
+    if (worker->job.skip_gram)
+        return has_tree ? plan_tiles_for(worker, most, 1, 1) : plan_tiles_for(worker, most, 1, 0);
+    return has_tree ? plan_tiles_for(worker, most, 0, 1) : plan_tiles_for(worker, most, 0, 0);
 }
 
 /* Exact softmax has one list of outputs for all tiles: every word. */

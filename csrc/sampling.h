@@ -40,18 +40,34 @@ typedef struct {
 
 enum { FW_LONG_RUN = 1 << 14, FW_NEAR_DRAWS = 256 };
 
-/* Draw number `counter`. In a run too long for the caches, FW_NEAR_DRAWS draws take rows that lie
- * side by side from a random start, as finding a page of memory costs more than fetching a row. */
-FW_INLINE uint32_t fw_draw(fw_noise noise, uint64_t seed, uint64_t counter) {
-    const uint64_t bits = fw_random(seed, counter), place = (bits >> 32) * noise.runs;
-    const uint32_t slot = (uint32_t)(place >> 32), other = noise.table[slot].other;
-    const uint32_t is_own = 0u - ((uint32_t)place < noise.table[slot].own_share);
-    const uint32_t *run = noise.run_starts + ((slot & is_own) | (other & ~is_own));
-    const uint32_t length = run[1] - run[0], is_long = 0u - (length >= FW_LONG_RUN);
-    const uint32_t shared = fw_random32(seed, (uint32_t)(counter / FW_NEAR_DRAWS));
-    const uint64_t start = (shared & is_long) | ((uint32_t)bits & ~is_long);
-    const uint32_t at = fw_below(start << 32, length) + (counter % FW_NEAR_DRAWS & is_long);
-    return run[0] + (at < length ? at : at - length);
+/* `count` draws, from number `first` on. In a run too long for the caches, FW_NEAR_DRAWS draws take
+ * rows that lie side by side from a random start, as finding a page of memory costs more than
+ * fetching a row. All the loops but the one of lookups vectorise. */
+FW_INLINE void fw_draw(fw_noise noise, uint64_t seed, uint64_t first, int count, uint32_t *rows) {
+    uint32_t lengths[FW_NEAR_DRAWS];
+    for (int size; count; count -= size, first += (uint64_t)size, rows += size) {
+        const uint64_t run_seed = fw_random(seed, first / FW_NEAR_DRAWS);
+        const uint64_t row_seed = fw_random(run_seed, 1);
+        const uint32_t done = first % FW_NEAR_DRAWS, shared = (uint32_t)fw_random(run_seed, 2);
+        size = FW_MIN(count, FW_NEAR_DRAWS - (int)done);
+        for (int i = 0; i < size; i++)
+            rows[i] = fw_random32(run_seed, done + (uint32_t)i);
+        for (int i = 0; i < size; i++) {
+            const uint64_t place = (uint64_t)rows[i] * noise.runs;
+            const uint32_t slot = (uint32_t)(place >> 32), other = noise.table[slot].other;
+            const uint32_t is_own = 0u - ((uint32_t)place < noise.table[slot].own_share);
+            const uint32_t *run = noise.run_starts + ((slot & is_own) | (other & ~is_own));
+            const uint32_t start = run[0], end = run[1];
+            rows[i] = start, lengths[i] = end - start;
+        }
+        for (int i = 0; i < size; i++) {
+            const uint32_t number = done + (uint32_t)i, length = lengths[i];
+            const uint32_t is_long = 0u - (length >= FW_LONG_RUN);
+            const uint32_t bits = (shared & is_long) | (fw_random32(row_seed, number) & ~is_long);
+            const uint32_t at = (uint32_t)((uint64_t)bits * length >> 32) + (number & is_long);
+            rows[i] += at < length ? at : at - length;
+        }
+    }
 }
 
 /* `weights` has a positive sum. */

@@ -52,7 +52,21 @@ FW_INLINE void u_put(char *p, unit a, int count) { (void)count, *(unit *)p = a; 
 #define u_add X86(adds_epi16)
 #define u_sub X86(subs_epi16)
 #define u_weigh X86(mulhrs_epi16)
-FW_INLINE unit u_weight(float share) { return X86(set1_epi16)((short)(share * 32767 + 0.5f)); }
+FW_INLINE unit u_weight(float share) {
+    const unit whole = X86(cvtps_epi32)(v_mul(v_set(share), v_set(32767)));
+    return X86(packs_epi32)(whole, whole);
+}
+
+/* For sums that cannot overflow, such as a mean: saturating would take half as long again. */
+FW_INLINE unit u_add_share(unit sum, unit a, unit weight) {
+#if defined(__GNUC__) && !defined(__clang__)
+    /* GCC would reorder the sums and copy them between registers, at a tenth of the speed. */
+    __asm__("vpaddw %1, %0, %0" : "+v"(sum) : "v"(u_weigh(a, weight)));
+    return sum;
+#else
+    return X86(add_epi16)(sum, u_weigh(a, weight));
+#endif
+}
 
 #define u_product X86(madd_epi16)
 
@@ -142,8 +156,7 @@ FW_INLINE change start_change(rounding by) { return (change){by.dither, by.dithe
 
 FW_INLINE void add_steps(change *sum, unit steps, const unit *bundle, const int pack, int count) {
     if (pack == 1) {
-        sum->first = X86(add_epi16)(sum->first, u_weigh(steps, bundle[0]));
-        V_KEEP(sum->first); /* GCC would reorder the sum, which costs a tenth of the speed. */
+        sum->first = u_add_share(sum->first, bundle[0], steps);
         return;
     }
     sum->first = u_add_product(steps, bundle[0], sum->first);

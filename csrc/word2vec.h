@@ -5,76 +5,81 @@
 #include "chunk.h"
 #include "hot_rows.h"
 #include "logistic.h"
+#include "mean_tile.h"
 #include "plan.h"
 #include "softmax.h"
 #include "subwords.h"
 
-FW_INLINE tile tile_of(const fw_worker *worker, const fw_window *window, ptrdiff_t place,
-                       float *cells) {
+/* Which of a tile's rows are held. */
+typedef enum { HOLDS_INPUTS, HOLDS_OUTPUTS, HOLDS_MEAN } holding;
+
+FW_INLINE tile tile_of(const fw_worker *worker, const fw_window *window, float *cells,
+                       const holding holds) {
     const fw_job *job = &worker->job;
-    const int has_factors = HAS_FLOATS && has_shares(job), is_softmax = HAS_FLOATS && job->softmax;
-    return (tile){.inputs = worker->tile_inputs + window->first_input,
-                  .outputs = worker->outputs + window->first_output,
+    const int has_factors = HAS_FLOATS && holds != HOLDS_OUTPUTS && has_shares(job);
+    const int is_softmax = HAS_FLOATS && job->softmax, swaps = holds == HOLDS_OUTPUTS;
+    char *const *inputs = worker->tile_inputs + window->first_input;
+    char *const *outputs = worker->outputs + window->first_output;
+    return (tile){.held = swaps ? outputs : inputs,
+                  .passing = swaps ? inputs : outputs,
                   .signs = is_softmax ? NULL : worker->signs + window->first_output,
                   .factors = has_factors ? worker->tile_factors + window->first_input : NULL,
-                  .mean = worker->hidden + place * worker->stride,
                   .cells = cells,
-                  .input_count = window->inputs,
-                  .n = window->outputs,
-                  .bytes = trained_bytes(job),
+                  .held_count = swaps ? window->outputs : window->inputs,
+                  .n = swaps ? window->inputs : window->outputs,
+                  .bytes = worker->trained_bytes,
                   .width = job->width};
 }
 
 /* Returns the number of cells. */
 FW_INLINE ptrdiff_t score_batch(fw_worker *worker, const fw_window *windows, ptrdiff_t count,
-                                const int is_mean) {
+                                const holding holds) {
     char *const *coming_inputs = worker->inputs + worker->job.reach + INPUT_LOOKAHEAD;
+    const int has_weights = has_shares(&worker->job);
     float *cells = worker->cells;
+    unit *const sums = (unit *)worker->sums;
     for (ptrdiff_t k = 0; k < count; k++) {
-        tile t = tile_of(worker, windows + k, k, cells);
+        tile t = tile_of(worker, windows + k, cells, holds);
         prefetch_row(coming_inputs[windows[k].centre], t.bytes);
-        if (is_mean)
-            find_mean(&t, has_shares(&worker->job) ? worker->tile_weights + windows[k].first_input
-                                                   : NULL);
-        score_tile(&t, is_mean);
+        if (holds == HOLDS_MEAN) {
+            score_mean(&t, has_weights ? worker->tile_weights + windows[k].first_input : NULL,
+                       worker->hidden + k * worker->stride, sums + (cells - worker->cells));
+            t.cells += t.n;
+        } else
+            score_tile(&t, holds == HOLDS_OUTPUTS);
         cells = t.cells;
     }
+    if (holds == HOLDS_MEAN)
+        add_up_scores(worker->cells, sums, tile_of(worker, windows, cells, holds).signs,
+                      cells - worker->cells);
     return cells - worker->cells;
 }
 
 FW_INLINE void update_batch(fw_worker *worker, const fw_window *windows, ptrdiff_t count,
-                            const int is_mean) {
+                            const holding holds) {
     float *cells = worker->cells;
     for (ptrdiff_t k = 0; k < count; k++) {
-        tile t = tile_of(worker, windows + k, k, cells);
-        update_tile(&t, is_mean, next_rounding(worker, is_mean ? 1 : PACK));
+        tile t = tile_of(worker, windows + k, cells, holds);
+        if (holds == HOLDS_MEAN)
+            update_mean(&t, worker->hidden + k * worker->stride, next_rounding(worker, 1));
+        else
+            update_tile(&t, holds == HOLDS_OUTPUTS, next_rounding(worker, PACK));
         cells = t.cells;
     }
 }
 
-/* Each phase is a function of its own, which keeps the compiler's use of the registers simple. */
-FW_NOINLINE ptrdiff_t score_inputs(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
-    return score_batch(worker, windows, count, 0);
-}
-FW_NOINLINE ptrdiff_t score_means(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
-    return score_batch(worker, windows, count, 1);
-}
-FW_NOINLINE void update_inputs(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
-    update_batch(worker, windows, count, 0);
-}
-FW_NOINLINE void update_means(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
-    update_batch(worker, windows, count, 1);
-}
+typedef ptrdiff_t scoring(fw_worker *worker, const fw_window *windows, ptrdiff_t count);
+typedef void updating(fw_worker *worker, const fw_window *windows, ptrdiff_t count);
 
 /* A tile's step is one long chain of latencies, so a few go through each phase together: as many
  * as the limit on steps allows, and as leave their rows in the first cache. */
 FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double rate, double slope,
-                           const int is_mean) {
+                           const int is_mean, scoring score, updating update) {
     enum { CACHED_BYTES = 12000, INPUT_BATCH = 2 };
     const fw_job *job = &worker->job;
     const int is_softmax = HAS_FLOATS && job->softmax, pack = is_mean ? 1 : PACK;
     const int most_tiles = is_softmax ? 1 : is_mean ? BATCH_TILES : INPUT_BATCH;
-    const int most_outputs = CACHED_BYTES / trained_bytes(job);
+    const int most_outputs = CACHED_BYTES / worker->trained_bytes;
     const float score_scale = 1 / (job->scale * job->scale), scale = step_scale(worker, pack);
     const fw_window *batch = worker->windows, *const end = batch + count;
     loss_product loss = {v_set(1), v_set(0)};
@@ -87,36 +92,50 @@ FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double r
         if (job->ngram_starts)
             follow_window(worker, batch->centre - job->reach, batch[size - 1].centre + job->reach);
         const float rate_here = (float)(rate + slope * batch->centre) * scale;
-        const ptrdiff_t cells = (is_mean ? score_means : score_inputs)(worker, batch, size);
+        const ptrdiff_t cells = score(worker, batch, size);
         if (is_softmax)
             worker->totals.loss +=
                 softmax_cells(worker->cells, batch->outputs, is_mean ? 1 : batch->inputs,
                               worker->rows[batch->centre], rate_here);
         else
             logistic_cells(worker, cells, pack, score_scale, rate_here, &loss);
-        (is_mean ? update_means : update_inputs)(worker, batch, size);
+        update(worker, batch, size);
     }
     worker->totals.loss += loss_of(loss);
 }
 
-/* Each context word predicts the centre; they share its outputs, negatives included. */
-FW_NOINLINE void train_skip_gram(fw_worker *worker, int count, int load, double rate,
-                                 double slope) {
-    train_tiles(worker, count, load, rate, slope, 0);
-}
+/* Each phase is a function of its own, which keeps the compiler's use of the registers simple. */
+#define DEFINE_TRAINING(name, holds)                                                               \
+    FW_NOINLINE ptrdiff_t score_##name(fw_worker *worker, const fw_window *windows, ptrdiff_t n) { \
+        return score_batch(worker, windows, n, holds);                                             \
+    }                                                                                              \
+    FW_NOINLINE void update_##name(fw_worker *worker, const fw_window *windows, ptrdiff_t n) {     \
+        update_batch(worker, windows, n, holds);                                                   \
+    }                                                                                              \
+    FW_NOINLINE void train_##name(fw_worker *worker, int n, int load, double rate, double slope) { \
+        train_tiles(worker, n, load, rate, slope, holds == HOLDS_MEAN, score_##name,               \
+                    update_##name);                                                                \
+    }
 
-/* The context's mean predicts the centre, and each word gets the whole change. Without cbow_mean
- * their sum predicts it, and they share the change. */
-FW_NOINLINE void train_cbow(fw_worker *worker, int count, int load, double rate, double slope) {
-    train_tiles(worker, count, load, rate, slope, 1);
+/* Skip-gram: each context word predicts the centre; they share its outputs, negatives included. */
+DEFINE_TRAINING(held_inputs, HOLDS_INPUTS)
+DEFINE_TRAINING(held_outputs, HOLDS_OUTPUTS)
+/* CBOW: the context's mean predicts the centre, and each word gets the whole change. Without
+ * cbow_mean their sum predicts it, and they share the change. */
+DEFINE_TRAINING(means, HOLDS_MEAN)
+
+/* The usual outputs just fill the registers, and then a window of any size passes them once. */
+FW_INLINE int holds_outputs(const fw_job *job) {
+    return PACK == 1 && job->negative && job->negative < GROUP_ROWS && !job->path_starts &&
+           !job->locks;
 }
 
 /* A row needs very many steps to get from crowded to its limit, so a sample will catch it. */
 static void watch_growth(fw_worker *worker, int tiles) {
-    enum { EVERY = 16 };
+    const int every = 16 << FW_MIN(worker->further_bits, 2); /* Smaller steps need more. */
     const fw_job *job = &worker->job;
     int crowded = 0;
-    for (int i = 0; i < tiles; i += EVERY) {
+    for (int i = 0; i < tiles; i += every) {
         const fw_window *window = &worker->windows[i];
         char *const *outputs = worker->outputs + window->first_output;
         crowded |= is_crowded(job, worker->inputs[window->centre]);
@@ -140,8 +159,10 @@ static void train_chunk(fw_worker *worker, int64_t chunk, double rate, double ra
     worker->next_centre = job->reach;
     while (worker->next_centre < worker->end_of_centres && !job->queue->stopped) {
         const int tiles = plan_tiles(worker, most);
-        (job->skip_gram ? train_skip_gram : train_cbow)(worker, tiles, most.load,
-                                                        rate - slope * job->reach, slope);
+        (!job->skip_gram ? train_means
+         : holds_outputs(job)
+             ? train_held_outputs
+             : train_held_inputs)(worker, tiles, most.load, rate - slope * job->reach, slope);
         if (!HAS_FLOATS)
             watch_growth(worker, tiles);
     }
@@ -155,6 +176,7 @@ static void train_chunk(fw_worker *worker, int64_t chunk, double rate, double ra
 static int train_word2vec(fw_worker *worker, int64_t most) {
     const fw_job *job = &worker->job;
     const double per_turn = (job->last_rate - job->first_rate) / (double)job->queue->length;
+    worker->trained_bytes = trained_bytes(job);
     if (job->softmax)
         plan_all_outputs(worker);
     for (; most > 0; most--) {

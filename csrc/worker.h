@@ -135,9 +135,11 @@ typedef struct {
     float *signs, *tile_weights, *tile_factors;
 
     uint32_t *drawn, *noise; /* codes of negatives: as drawn, and as dealt to NOISE_TILES tiles */
-    int32_t noise_lag, noise_turn;
+    const uint32_t *next_noise;
+    int32_t noise_lag;
 
-    char *hidden;
+    int32_t trained_bytes;
+    char *hidden, *sums;
     float *cells;
 
     /* With subwords: the chunk's distinct words, and how far each stage has got among them. */

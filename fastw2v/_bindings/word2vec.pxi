@@ -13,7 +13,7 @@ cdef extern from "sampling.h" nogil:
         const fw_alias *table
         const uint32_t *run_starts
         uint32_t runs
-    uint32_t fw_draw(fw_noise noise, uint64_t seed, uint64_t counter)
+    void fw_draw(fw_noise noise, uint64_t seed, uint64_t first, int count, uint32_t *rows)
     void fw_build_alias(const double *weights, uint32_t size, fw_alias *table)
 
 cdef extern from "huffman.h" nogil:
@@ -116,11 +116,9 @@ cdef class NoiseTable:
         self.noise.runs = <uint32_t>run_weights.shape[0]
         fw_build_alias(&run_weights[0], self.noise.runs, <fw_alias *>&self.table[0, 0])
 
-    def draw(self, Py_ssize_t count, uint64_t seed):
+    def draw(self, int count, uint64_t seed):
         cdef uint32_t[::1] words = numpy.empty(count, numpy.uint32)
-        cdef Py_ssize_t i
-        for i in range(count):
-            words[i] = fw_draw(self.noise, seed, i)
+        fw_draw(self.noise, seed, 0, count, &words[0])
         return numpy.asarray(words)
 
 
