@@ -72,14 +72,16 @@ typedef ptrdiff_t scoring(fw_worker *worker, const fw_window *windows, ptrdiff_t
 typedef void updating(fw_worker *worker, const fw_window *windows, ptrdiff_t count);
 
 /* A tile's step is one long chain of latencies, so a few go through each phase together: as many
- * as the limit on steps allows, and as leave their rows in the first cache. */
+ * as the limit on steps allows, as leave their rows in the first cache, and as have been
+ * prefetched. */
 FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double rate, double slope,
                            const int is_mean, scoring score, updating update) {
-    enum { CACHED_BYTES = 12000, INPUT_BATCH = 2 };
+    enum { CACHED_BYTES = 12000, MEANS_OUTPUTS = TILE_LOOKAHEAD - 6, INPUTS_OUTPUTS = 12 };
     const fw_job *job = &worker->job;
     const int is_softmax = HAS_FLOATS && job->softmax, pack = is_mean ? 1 : PACK;
-    const int most_tiles = is_softmax ? 1 : is_mean ? BATCH_TILES : INPUT_BATCH;
-    const int most_outputs = CACHED_BYTES / worker->trained_bytes;
+    const int most_tiles = is_softmax ? 1 : is_mean ? BATCH_TILES : 2;
+    const int most_outputs =
+        FW_MIN(CACHED_BYTES / worker->trained_bytes, is_mean ? MEANS_OUTPUTS : INPUTS_OUTPUTS);
     const float score_scale = 1 / (job->scale * job->scale), scale = step_scale(worker, pack);
     const fw_window *batch = worker->windows, *const end = batch + count;
     loss_product loss = {v_set(1), v_set(0)};
