@@ -6,14 +6,12 @@ also be the folder of another, built, checkout of fastw2v.
 
 import argparse
 import statistics
-import sys
 import time
 from collections.abc import Iterator
 from typing import Any, NamedTuple
-from unittest import mock
 
 import fastw2v
-from benchmarks.harness import format_scores, in_new_process, peak_megabytes, print_table, scores
+from benchmarks.harness import format_scores, in_checkout, peak_megabytes, print_table, scores
 
 SETTINGS = {
     "vector_size": 100,
@@ -58,11 +56,9 @@ def measure(trainer: str, arguments: argparse.Namespace, settings: dict[str, Any
 
 
 def measure_apart(trainer: str, arguments: argparse.Namespace, settings: dict[str, Any]) -> Run:
-    path = sys.path
     if trainer != "gensim" and trainer in arguments.peers:
-        path, trainer = [trainer, *path], arguments.kernels[0]
-    with mock.patch.object(sys, "path", path):  # A new process starts with this path.
-        return in_new_process(measure, trainer, arguments, settings)
+        return in_checkout(trainer, measure, arguments.kernels[0], arguments, settings)
+    return in_checkout(None, measure, trainer, arguments, settings)
 
 
 def compare(mode: str, arguments: argparse.Namespace) -> Iterator[list[str]]:

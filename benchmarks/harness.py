@@ -5,12 +5,14 @@ import platform
 import resource
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest import mock
 
 import fastw2v
 
@@ -40,8 +42,18 @@ def in_new_process[T](job: Callable[..., T], *arguments: Any) -> T:
         return pool.submit(job, *arguments).result()
 
 
-def peak_megabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+def in_checkout[T](folder: str | None, job: Callable[..., T], *arguments: Any) -> T:
+    """In a new process, which imports fastw2v from `folder` if one is given."""
+    with tempfile.TemporaryDirectory() as first, mock.patch.object(sys, "path", [first, *sys.path]):
+        if folder:
+            Path(first, "fastw2v").symlink_to(Path(folder, "fastw2v").resolve())
+        return in_new_process(job, *arguments)
+
+
+def peak_megabytes(children: bool = False) -> float:
+    peak = resource.getrusage(
+        resource.RUSAGE_CHILDREN if children else resource.RUSAGE_SELF
+    ).ru_maxrss
     return peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 

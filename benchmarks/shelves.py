@@ -28,7 +28,7 @@ def same_shelf(vectors: Any) -> float:
         vectors = fastw2v.Vectors(vectors.index_to_key, vectors.vectors)
     asked = vectors.words[:200]
     found = [[word for word, _ in near] for near in vectors.neighbors(asked)]
-    shelves = (np.column_stack([asked, found]) - 10**12) // 7_919 // SHELF
+    shelves = (np.column_stack([asked, found]).astype(np.int64) - 10**12) // 7_919 // SHELF
     return float((shelves[:, 1:] == shelves[:, :1]).mean())
 
 

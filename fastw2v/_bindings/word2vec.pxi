@@ -14,6 +14,7 @@ cdef extern from "sampling.h" nogil:
         const uint32_t *run_starts
         uint32_t runs
     void fw_draw(fw_noise noise, uint64_t seed, uint64_t first, int count, uint32_t *rows)
+    uint64_t fw_random(uint64_t seed, uint64_t counter)
     void fw_build_alias(const double *weights, uint32_t size, fw_alias *table)
 
 cdef extern from "huffman.h" nogil:
@@ -120,6 +121,16 @@ cdef class NoiseTable:
         cdef uint32_t[::1] words = numpy.empty(count, numpy.uint32)
         fw_draw(self.noise, seed, 0, count, &words[0])
         return numpy.asarray(words)
+
+
+def permutation(Py_ssize_t count, uint64_t seed):
+    cdef int64_t[::1] order = numpy.arange(count, dtype=numpy.int64)
+    cdef Py_ssize_t i, other
+    with nogil:
+        for i in range(1, count):
+            other = fw_random(seed, i) % <uint64_t>(i + 1)
+            order[i], order[other] = order[other], order[i]
+    return numpy.asarray(order)
 
 
 def huffman_paths(const int64_t[::1] counts not None):

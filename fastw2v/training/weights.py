@@ -55,11 +55,16 @@ def aligned_zeros(rows: int, width: int, dtype: DTypeLike = np.float32) -> NDArr
     """A zero matrix whose rows are padded to whole cache lines, and start on one."""
     columns = padded_width(width, dtype)
     size = rows * columns * np.dtype(dtype).itemsize
+    return aligned_bytes(size).view(dtype).reshape(rows, columns)
+
+
+def aligned_bytes(size: int) -> NDArray[np.uint8]:
+    """Zeros that start on a cache line. Many take no memory until they are written."""
     # NumPy asks for huge pages for a large array. Only whole ones are given.
     boundary = _HUGE_PAGE_BYTES if size >= 2 * _HUGE_PAGE_BYTES else _LINE_BYTES
     memory = np.zeros(size + boundary, np.uint8)
     start = -memory.ctypes.data % boundary
-    return memory[start : start + size].view(dtype).reshape(rows, columns)
+    return memory[start : start + size]
 
 
 def map_blocks[T](work: Callable[[slice], T], shape: tuple[int, ...], threads: int) -> list[T]:
@@ -74,7 +79,7 @@ def largest(matrix: NDArray[Any], threads: int = 1) -> float:
     return float(np.abs(np.array(ends, float)).max(initial=0))
 
 
-def fill_uniform(matrix: Matrix, width: int, bound: float, random: np.random.Generator) -> None:
+def fill_uniform(matrix: Matrix, width: int, bound: float, random: "np.random.Generator") -> None:
     """Fill the first `width` columns with draws between -bound and bound."""
 
     def fill(block: slice) -> None:

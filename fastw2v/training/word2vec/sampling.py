@@ -1,9 +1,16 @@
 """How often each word is kept, drawn as noise, and met in a window."""
 
+from random import Random
+
 import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v.vectors.settings import Settings
+
+
+def seed_from(*parts: int | str) -> int:
+    """A seed for the C core. `numpy.random` would take 15 ms and 7 MB to import."""
+    return Random(" ".join(map(str, parts))).getrandbits(63)
 
 
 def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:

@@ -10,9 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastw2v import _core
-from fastw2v.training.weights import Matrix, Weights, aligned_zeros, largest, map_blocks
+from fastw2v.training.weights import (
+    Matrix,
+    Weights,
+    aligned_bytes,
+    aligned_zeros,
+    largest,
+    map_blocks,
+    padded_width,
+)
 from fastw2v.training.word2vec.start import StartingWeights
 from fastw2v.vectors.settings import Settings
+
+Shorts = NDArray[np.int16]
 
 # Each scale, and the largest number that it is chosen for. A finer one would let scores overflow,
 # and a coarser one would blur the vectors.
@@ -30,6 +40,7 @@ _RATES = (0.001, 0.45)
 _WIDEST_MEAN = 256
 _WIDEST_ROW = 1024
 _SAMPLED_ROWS = 64
+_FEW_ROWS = 256
 
 
 def suit_settings(settings: Settings, kernel: str) -> bool:
@@ -41,7 +52,7 @@ def suit_settings(settings: Settings, kernel: str) -> bool:
     return is_plain and fits and _core.has_short_rows(kernel)
 
 
-class ShortWeights(dict[str, NDArray[np.int16]]):
+class ShortWeights(dict[str, Shorts]):
     """The 16-bit form of a random start or of some floats. `scale` is None if there is none."""
 
     def __init__(self, start: StartingWeights, kernel: str, threads: int) -> None:
@@ -50,13 +61,14 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
         if not isinstance(start, Weights) and max(map(start.bound, start.rows)) < _SMALLEST:
             start = start.floats()
         self._floats = start if isinstance(start, Weights) else None
+        self._final_floats: dict[str, Matrix] = {}
         self.scale: int | None
         if isinstance(start, Weights):
             self.reload()
             return
         self.scale = self._scale_for(max(map(start.bound, start.rows)))
         for name, rows in start.rows.items():
-            self[name] = aligned_zeros(rows, self._width, np.int16)
+            self[name], self._final_floats[name] = _in_one_memory(rows, self._width)
             start.draw(name, partial(self._pack, name))
 
     def reload(self) -> None:
@@ -87,8 +99,8 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
             self.reload()
             return
 
-        def rescale(matrix: NDArray[np.int16], block: slice) -> None:
-            matrix[block] = np.rint(matrix[block] * np.float32(new / old))
+        def rescale(matrix: Shorts, block: slice) -> None:
+            np.multiply(matrix[block], np.float32(new / old), out=matrix[block], casting="unsafe")
 
         for matrix in self.values():
             map_blocks(partial(rescale, matrix), matrix.shape, self._threads)
@@ -102,29 +114,53 @@ class ShortWeights(dict[str, NDArray[np.int16]]):
     def floats(self, *, is_last: bool = False) -> Weights:
         """The floats that it was made from, brought up to date, or else new ones.
 
-        `is_last` frees each matrix as soon as it is copied.
+        With `is_last`, the 16-bit rows are given up, and new floats take over their memory.
         """
         floats = Weights({}, self._width) if self._floats is None else self._floats
         for name in list(self) if self.scale else ():
-            if name not in floats:
-                floats[name] = np.empty((len(self[name]), self._width), np.float32)
-            unpack = partial(self._unpack, name, floats[name])
-            map_blocks(unpack, floats[name].shape, self._threads)
-            if is_last:
-                del self[name]
+            shorts = self.pop(name) if is_last else self[name]
+            if name in floats:
+                self._unpack(floats[name], shorts)
+            elif is_last:
+                floats[name] = self._final_floats.pop(name)
+                self._unpack_over(floats[name], shorts)
+            else:
+                floats[name] = np.empty((len(shorts), self._width), np.float32)
+                self._unpack(floats[name], shorts)
         return floats
 
-    def _packing(self, name: str, block: slice, rows: Matrix) -> _core.Packing:
-        return _core.Packing(self._kernel, rows, self[name][block], self._width, self.scale or 0)
+    def _packing(self, floats: Matrix, shorts: Shorts) -> _core.Packing:
+        return _core.Packing(self._kernel, floats, shorts, self._width, self.scale or 0)
 
     def _pack(self, name: str, block: slice, rows: Matrix) -> None:
-        self._packing(name, block, rows).pack()
+        self._packing(rows, self[name][block]).pack()
 
     def _pack_from(self, name: str, matrix: Matrix, block: slice) -> None:
         self._pack(name, block, matrix[block])
 
-    def _unpack(self, name: str, matrix: Matrix, block: slice) -> None:
-        self._packing(name, block, matrix[block]).unpack(only_changes=self._floats is not None)
+    def _unpack(self, floats: Matrix, shorts: Shorts) -> None:
+        def unpack(block: slice) -> None:
+            self._packing(floats[block], shorts[block]).unpack(self._floats is not None)
+
+        map_blocks(unpack, floats.shape, self._threads)
+
+    def _unpack_over(self, floats: Matrix, shorts: Shorts) -> None:
+        """From the end back, each time the rows whose floats lie beyond all 16-bit rows left."""
+        end, ratio = len(floats), shorts[0].nbytes / floats[0].nbytes
+        while end - (start := int(end * ratio) + 1) > _FEW_ROWS:
+            self._unpack(floats[start:end], shorts[start:end])
+            end = start
+        rest = aligned_zeros(end, self._width, np.int16)
+        rest[:] = shorts[:end]
+        self._unpack(floats[:end], rest)
 
     def _scale_for(self, greatest: float) -> int | None:
         return next((scale for scale, most in self._scales.items() if greatest <= most), None)
+
+
+def _in_one_memory(rows: int, width: int) -> tuple[Shorts, Matrix]:
+    """Zero 16-bit rows, and floats for them to become. Fresh memory costs more than filling it."""
+    sizes = 2 * rows * padded_width(width, np.int16), 4 * rows * width
+    memory = aligned_bytes(max(sizes))
+    shorts, floats = memory[: sizes[0]].view(np.int16), memory[: sizes[1]].view(np.float32)
+    return shorts.reshape(rows, -1), floats.reshape(rows, width)

@@ -1,6 +1,5 @@
 """The random weights that word2vec starts from."""
 
-import zlib
 from collections.abc import Callable
 
 import numpy as np
@@ -9,6 +8,7 @@ from fastw2v import _core
 from fastw2v.training.kernels import kernel
 from fastw2v.training.parts import Parts
 from fastw2v.training.weights import Matrix, Weights, aligned_zeros, map_blocks
+from fastw2v.training.word2vec.sampling import seed_from
 from fastw2v.vectors.settings import Settings, mean_context, predictions_a_centre
 
 # The length of a starting input without a head start, and with a whole one.
@@ -69,11 +69,9 @@ class RandomStart:
         bound, kernel_name = self.bound(name), kernel()
 
         def draw_block(block: slice) -> None:
-            seeds = np.random.SeedSequence([self._seed, zlib.crc32(name.encode()), block.start])
             rows = np.empty((block.stop - block.start, self.width), np.float32)
-            _core.fill_uniform(
-                kernel_name, rows.ravel(), seeds.generate_state(1, "u8").item(), bound
-            )
+            seed = seed_from(self._seed, name, block.start)
+            _core.fill_uniform(kernel_name, rows.ravel(), seed, bound)
             take(block, rows)
 
         if bound:

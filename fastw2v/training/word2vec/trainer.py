@@ -17,7 +17,12 @@ from fastw2v.training.pool import Pool
 from fastw2v.training.weights import Matrix, Weights, largest
 from fastw2v.training.word2vec.crowding import row_gains
 from fastw2v.training.word2vec.hot_rows import MERGE_POSITIONS, hot_rows
-from fastw2v.training.word2vec.sampling import keep_chances, noise_shares, with_usual_window
+from fastw2v.training.word2vec.sampling import (
+    keep_chances,
+    noise_shares,
+    seed_from,
+    with_usual_window,
+)
 from fastw2v.training.word2vec.short_weights import ShortWeights, suit_settings
 from fastw2v.training.word2vec.start import StartingWeights
 from fastw2v.vectors.settings import Settings
@@ -119,8 +124,8 @@ class Trainer:
 
     def shuffle(self, seed: Iterable[int]) -> tuple[NDArray[np.int64], int]:
         """An order for all chunks, and a seed for the kernel."""
-        random = np.random.default_rng(list(seed))
-        return random.permutation(self.job.chunks), int(random.integers(2**63))
+        mixed = seed_from(*seed)
+        return _core.permutation(self.job.chunks, seed_from(mixed)), mixed
 
     def train_chunks(
         self, pool: Pool, order: NDArray[np.int64], seed: int, first: float, last: float

@@ -3,7 +3,8 @@
 import heapq
 import mmap
 import sys
-from itertools import pairwise
+from collections import Counter
+from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
@@ -160,3 +161,10 @@ def test_rows_beyond_32_bits_of_offset():
         noise=_core.NoiseTable(np.ones(words)),
     )
     assert (outputs[-2:] > 0).all()
+
+
+def test_each_order_of_chunks_is_as_likely_as_another():
+    orders = Counter(tuple(_core.permutation(3, seed)) for seed in range(6000))
+    assert sorted(orders) == sorted(permutations(range(3)))
+    assert list(orders.values()) == pytest.approx([1000] * 6, rel=0.1)
+    assert len(_core.permutation(0, 1)) == 0

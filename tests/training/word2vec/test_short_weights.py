@@ -5,9 +5,12 @@ import pytest
 
 import fastw2v
 from fastw2v import _core
+from fastw2v._util.options import check_options
 from fastw2v.training.weights import Weights
 from fastw2v.training.word2vec import short_weights
 from fastw2v.training.word2vec.short_weights import ShortWeights
+from fastw2v.training.word2vec.start import RandomStart
+from fastw2v.vectors.settings import SETTINGS, resolve
 
 
 @pytest.fixture(autouse=True)
@@ -51,3 +54,16 @@ def test_rows_that_outgrow_their_scale_in_mid_epoch_go_on(topics, monkeypatch, s
     assert abs(cramped.vectors).max() > 2  # Where the first scale ends.
     assert cramped.history[0].tokens == len(corpus.ids)
     assert cramped.history[0].loss == pytest.approx(usual.history[0].loss, rel=0.02)
+
+
+@pytest.mark.parametrize("width", [1, 16, 17, 33, 100, 128])
+@pytest.mark.parametrize("words", [1, 3, 9000])
+def test_the_last_floats_take_over_the_rows_memory_unharmed(width, words):
+    settings = resolve(check_options({"vector_size": width}, SETTINGS), 1)
+    weights = ShortWeights(RandomStart(words, settings, 2, True), fastw2v.kernel(), 2)
+    apart, shorts = weights.floats(), dict(weights)
+    last = weights.floats(is_last=True)
+    for name in ("inputs", "outputs"):
+        assert last[name].any()
+        np.testing.assert_array_equal(last[name], apart[name])
+        assert np.shares_memory(last[name], shorts[name])
