@@ -12,6 +12,7 @@
 
 /* fw_prefetch_far fills only the second cache, which can wait for more lines at once.
  * fw_prefetch_to_write takes the line from other cores, which the first write would else wait for.
+ * A function that only prefetches must be FW_INLINE, or GCC drops it as having no effect.
  * fw_conceal hides a value, so that GCC does not work out, and spill, all that follows from it. */
 #if defined(__GNUC__) || defined(__clang__)
 #define FW_INLINE static inline __attribute__((always_inline))

@@ -16,8 +16,8 @@ int64_t fw_number_integers(fw_integer_table *shared, const int64_t *values, int6
     for (; done < count; done++) {
         if (done + AHEAD < count) {
             uint64_t coming = home(&table, values[done + AHEAD]);
-            FW_TEXT_PREFETCH(&table.slots[coming]);
-            FW_TEXT_PREFETCH(&table.slots[(coming + 1) & last]);
+            fw_prefetch(&table.slots[coming]);
+            fw_prefetch(&table.slots[(coming + 1) & last]);
         }
         int64_t value = values[done];
         uint64_t at = home(&table, value);

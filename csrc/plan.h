@@ -35,7 +35,7 @@ FW_INLINE int copy_path(const fw_job *job, int32_t word, uint32_t *codes) {
     return (int)length;
 }
 
-/* One at a time: in a burst, prefetches whose page is not at hand are dropped. */
+/* The start of one coming centre's path, and the steps of a nearer one's. */
 FW_INLINE void prefetch_paths(const fw_job *job, const int32_t *rows, ptrdiff_t t, ptrdiff_t end) {
     enum { AHEAD = 12 };
     const int64_t *coming = job->path_starts + rows[FW_MIN(t + AHEAD, end - 1)];
@@ -167,6 +167,18 @@ FW_INLINE int next_part(const fw_job *job, int left, int widest) {
     return left;
 }
 
+/* In large matrices, most rows lie in a page that the CPU has to look up. It waits for a lone
+ * lookup, even that of a prefetch, but does several at once if they come together. */
+FW_INLINE void look_up_pages(const fw_worker *worker, ptrdiff_t from, ptrdiff_t outputs) {
+    enum { KNOWN_BYTES = 4 << 20 };
+    if ((int64_t)worker->job.vocabulary * worker->job.stride < KNOWN_BYTES)
+        return;
+    for (ptrdiff_t k = 0; k < outputs; k++)
+        fw_prefetch_far(worker->outputs[k]);
+    for (ptrdiff_t t = from; t < worker->next_centre; t++)
+        fw_prefetch_far(worker->inputs[t]);
+}
+
 FW_INLINE int plan_tiles_for(fw_worker *worker, step_limits most, const int skip_gram,
                              const int has_tree) {
     const fw_job job = worker->job;
@@ -175,7 +187,8 @@ FW_INLINE int plan_tiles_for(fw_worker *worker, step_limits most, const int skip
     const uint32_t *noise = worker->next_noise;
     const uint32_t *const end_of_noise = worker->noise + NOISE_TILES * job.negative;
     const ptrdiff_t end = worker->end_of_centres;
-    ptrdiff_t t = worker->next_centre, planned = 0, listed = 0;
+    const ptrdiff_t first = worker->next_centre;
+    ptrdiff_t t = first, planned = 0, listed = 0;
     int done = skip_gram ? worker->inputs_planned : 0;
     fw_window *window = worker->windows;
     int64_t predictions = 0, cells = 0;
@@ -228,6 +241,7 @@ FW_INLINE int plan_tiles_for(fw_worker *worker, step_limits most, const int skip
     worker->totals.cells += cells;
     if (!is_softmax)
         decode_outputs(worker, (int)planned);
+    look_up_pages(worker, first, planned);
     return (int)(window - worker->windows);
 }
 

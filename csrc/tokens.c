@@ -7,7 +7,7 @@
 
 #define EACH_BYTE(value) (0x0101010101010101u * (value))
 
-enum { PREFETCH_DISTANCE = 8 };
+enum { PREFETCH_DISTANCE = 4 };
 
 /* The length in bytes of the whitespace character at `p`, or 0. */
 static inline size_t space_at(const uint8_t *p, const uint8_t *end) {
@@ -158,6 +158,22 @@ fw_text_status fw_split(fw_splitter *splitter, const uint8_t *text, size_t size,
     return FW_TEXT_OK;
 }
 
+/* Finding a long word takes its slot, then its entry, then its bytes: each is asked for in turn. */
+FW_INLINE void prefetch_coming(const fw_word_table *own, const int32_t *coming,
+                               const fw_word_table *shard) {
+    const size_t mask = shard->slot_count - 1;
+    fw_prefetch(&own->words[coming[4 * PREFETCH_DISTANCE]]);
+    const fw_word *farthest = &own->words[coming[3 * PREFETCH_DISTANCE]];
+    fw_prefetch(&shard->slots[farthest->hash & mask]);
+    fw_prefetch(own->bytes + farthest->start);
+    const fw_slot *nearer = &shard->slots[own->words[coming[2 * PREFETCH_DISTANCE]].hash & mask];
+    if (nearer->length > 8)
+        fw_prefetch(&shard->words[nearer->number - 1]);
+    const fw_slot *nearest = &shard->slots[own->words[coming[PREFETCH_DISTANCE]].hash & mask];
+    if (nearest->length > 8)
+        fw_prefetch(shard->bytes + shard->words[nearest->number - 1].start);
+}
+
 fw_text_status fw_merge_shard(fw_splitter *splitter, fw_word_table *shard, int shard_number,
                               int64_t block_number) {
     const fw_word_table *own = &splitter->table;
@@ -165,10 +181,8 @@ fw_text_status fw_merge_shard(fw_splitter *splitter, fw_word_table *shard, int s
     size_t stop = splitter->shard_starts[shard_number + 1];
     /* Two passes, because the slots and then the words of a large vocabulary miss the cache. */
     for (size_t at = start; at < stop; at++) {
-        if (at + PREFETCH_DISTANCE < stop && shard->slot_count) {
-            uint32_t hash = own->words[splitter->by_shard[at + PREFETCH_DISTANCE]].hash;
-            FW_TEXT_PREFETCH(&shard->slots[hash & (shard->slot_count - 1)]);
-        }
+        if (at + 4 * PREFETCH_DISTANCE < stop && shard->slot_count)
+            prefetch_coming(own, splitter->by_shard + at, shard);
         const fw_word *word = &own->words[splitter->by_shard[at]];
         const uint8_t *bytes = own->bytes + word->start;
         fw_word_key key = {bytes, fw_word_head(bytes, word->length), word->length, word->hash};
@@ -177,7 +191,7 @@ fw_text_status fw_merge_shard(fw_splitter *splitter, fw_word_table *shard, int s
             return FW_TEXT_NO_MEMORY;
         if (index > INT32_MAX >> FW_SHARD_BITS)
             return FW_TEXT_NO_MEMORY;
-        FW_TEXT_PREFETCH(&shard->words[index]);
+        fw_prefetch(&shard->words[index]);
         splitter->shared_id[splitter->by_shard[at]] =
             (int32_t)index << FW_SHARD_BITS | shard_number;
     }

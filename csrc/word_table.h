@@ -6,11 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(__GNUC__) || defined(__clang__)
-#define FW_TEXT_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define FW_TEXT_PREFETCH(address) ((void)(address))
-#endif
+#include "compiler.h"
 
 /* Most words fit in `head`, so finding one touches nothing but its slot. */
 typedef struct {

@@ -57,7 +57,7 @@ cdef extern from "tokens.h" nogil:
     void fw_free_splitter(fw_splitter *)
     void fw_free_words(fw_word_table *)
     void fw_return_freed_memory()
-    void FW_TEXT_PREFETCH(const void *)
+    void fw_prefetch(const void *)
 
 
 cdef extern from "Python.h":
@@ -144,8 +144,8 @@ cdef class WordCounter:
             if id < 0 or <size_t>id >> <int>FW_SHARD_BITS >= self.shards[id % <int>FW_SHARDS].size:
                 raise ValueError("An id lies outside the vocabulary.")
         for at in range(count):
-            FW_TEXT_PREFETCH(self.word_of(ids[min(at + 32, count - 1)]))
-            FW_TEXT_PREFETCH(self.bytes_of(ids[min(at + 16, count - 1)]))
+            fw_prefetch(self.word_of(ids[min(at + 32, count - 1)]))
+            fw_prefetch(self.bytes_of(ids[min(at + 16, count - 1)]))
             id = ids[at]
             words.append(PyUnicode_DecodeUTF8(self.bytes_of(id), self.word_of(id).length, NULL))
             if not at & 0xFFFF:
@@ -287,7 +287,7 @@ cdef class ItemPacker:
         self.reserve(8 * size)
         cdef int64_t *values = <int64_t *>(self.block + self.used)
         for at in range(size):  # Integers that many lists share lie all over the memory.
-            FW_TEXT_PREFETCH(PyList_GetItem(tokens, at))
+            fw_prefetch(PyList_GetItem(tokens, at))
         for at in range(size):
             token = PyList_GetItem(tokens, at)
             if not PyLong_CheckExact(token):

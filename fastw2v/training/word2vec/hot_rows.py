@@ -31,7 +31,8 @@ def hot_rows(
     parts: Parts | None = None,
 ) -> dict[str, tuple[int, NDArray[np.float32]]]:
     """For each matrix: the first hot row, and each one's heat (see csrc/worker.h)."""
-    words, kept = len(counts), counts @ keep
+    words = len(counts)
+    kept = (counts * keep).sum()  # After `@`, BLAS's threads would spin beside ours.
     most = min(words, MOST_HOT_ROWS) if workers > 1 else 0
     centres = counts[:most] * keep[:most] / kept
     context = mean_context(settings)
