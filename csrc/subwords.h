@@ -88,8 +88,7 @@ FW_INLINE void compose_strip(word_parts parts, char *mean, char *base, ptrdiff_t
     FOR_EACH_PART(parts) {
         const char *row = strip_at(row_of(parts, part), d);
         const unit share = u_weight(part->share);
-        FOR_STRIP_UNITS(sums[u] =
-                            u_add(sums[u], u_weigh(u_get(row + u * UNIT_BYTES, count), share)))
+        FOR_STRIP_UNITS(sums[u] = u_add_share(sums[u], u_get(row + u * UNIT_BYTES, count), share))
     }
     FOR_STRIP_UNITS(u_put(mean + d + u * UNIT_BYTES, sums[u], count);
                     u_put(base + d + u * UNIT_BYTES, sums[u], count))
