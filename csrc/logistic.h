@@ -22,11 +22,11 @@ FW_INLINE double loss_of(loss_product product) {
 FW_INLINE vec logistic_steps(vec scores, vec signs, float scale, float rate, loss_product *loss) {
     vec wrongness = v_mul(scores, v_mul(signs, v_set(-scale)));
     vec odds = v_exp(v_max(v_min(wrongness, v_set(16)), v_set(-16)), 4);
-    vec whole = v_fma(odds, v_mul(signs, signs), v_set(1));
+    vec signed_odds = v_mul(odds, signs), whole = v_fma(signed_odds, signs, v_set(1));
     vec product = v_mul(loss->mantissa, whole);
     loss->mantissa = v_mantissa(product);
     loss->exponent = v_add(loss->exponent, v_exponent(product));
-    return v_div(v_mul(odds, v_mul(signs, v_set(rate))), whole);
+    return v_div(v_mul(signed_odds, v_set(rate)), whole);
 }
 
 /* Turns the worker's first `count` cells from scores into steps. */

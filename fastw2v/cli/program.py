@@ -31,6 +31,8 @@ class Program(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         _prepare_output()
         _collect_less_garbage()
+        # NumPy's idle threads would else spin for a tenth of a second, beside those that work.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
         # Expanded on Windows, a word such as * would turn into the folder's files.
         return super().main(*args, **{**options, "windows_expand_args": False})
 

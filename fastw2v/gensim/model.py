@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -84,13 +85,13 @@ class Word2Vec(original.Word2Vec):
         if "_PLAIN" in vars(type(self)):
             saved = object.__new__(self._PLAIN)
             saved.__dict__ = self.__dict__
-        with _own_name():
+        with own_name(Plain):
             saved.save(*args, **kwargs)
 
     @classmethod
     def load(cls, *args: Any, **kwargs: Any) -> Any:
         """Load a model that gensim or `save` wrote. The file is a pickle, so it must be trusted."""
-        with _own_name():
+        with own_name(Plain):
             model = super().load(*map(_plain_path, args), **kwargs)
         for ours in (Word2Vec, *Word2Vec.__subclasses__()):
             if vars(ours).get("_PLAIN") is type(model):
@@ -238,14 +239,14 @@ class _LoggingPool(Pool):
 
 
 @contextmanager
-def _own_name() -> Iterator[None]:
+def own_name(plain: type) -> Iterator[None]:
     """gensim's code finds its class by name, and would recurse if a script has put ours there."""
-    names = vars(original)
-    found, names["Word2Vec"] = names["Word2Vec"], Plain
+    names, name = vars(sys.modules[plain.__module__]), plain.__name__
+    found, names[name] = names[name], plain
     try:
         yield
     finally:
-        names["Word2Vec"] = found
+        names[name] = found
 
 
 def check_names(kwargs: dict[str, Any], signature: inspect.Signature) -> None:

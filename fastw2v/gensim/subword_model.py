@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from fastw2v import _core
 from fastw2v.corpus.counting import Encoded
 from fastw2v.gensim.engine import Engine, model_weights, repeated_locks, writable
-from fastw2v.gensim.model import Word2Vec, check_names
+from fastw2v.gensim.model import Word2Vec, check_names, own_name
 from fastw2v.training.epochs import Totals
 from fastw2v.training.parts import Parts
 from fastw2v.training.pool import Pool
@@ -61,7 +61,19 @@ class FastText(original.FastText, Word2Vec):
     @wraps(Plain.__init__, assigned=())  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         check_names(kwargs, inspect.signature(Plain))
-        super().__init__(*args, **kwargs)
+        with own_name(Plain):
+            super().__init__(*args, **kwargs)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Save as gensim does, in a file that loads where fastw2v is not installed."""
+        with own_name(Plain):
+            super().save(*args, **kwargs)
+
+    @classmethod
+    def load(cls, *args: Any, **kwargs: Any) -> Any:
+        """Load a model that gensim or `save` wrote. The file is a pickle, so it must be trusted."""
+        with own_name(Plain):
+            return super().load(*args, **kwargs)
 
     def init_weights(self) -> None:
         with _cutting_in_c(self.wv):
@@ -72,7 +84,7 @@ class FastText(original.FastText, Word2Vec):
             super().update_weights()
 
     def _clear_post_train(self) -> None:
-        with _cutting_in_c(self.wv):
+        with _cutting_in_c(self.wv), own_name(Plain):
             super()._clear_post_train()
 
 

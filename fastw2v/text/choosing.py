@@ -27,7 +27,7 @@ def choose_tokenizer(sample: str, name: str) -> str:
     is_wiki_extract = sample.startswith('<doc id="')
     sample = strip_markup(sample)
     pieces = sample.split()
-    if clauses := unsegmented(pieces) or _unspaced_lines(sample):
+    if not sample.isascii() and (clauses := unsegmented(pieces) or _unspaced_lines(sample)):
         if not _is_chinese(clauses):
             raise needs_segmenter(clauses, name)
         return "jieba"
@@ -67,7 +67,7 @@ def unsegmented(pieces: Sequence[str]) -> list[str]:
 
 def _unspaced_lines(sample: str) -> list[str]:
     """Short texts such as reviews may lack punctuation, but tokens do not come one to a line."""
-    lines = [] if sample.isascii() else list(filter(None, map(str.strip, sample.split("\n"))))
+    lines = list(filter(None, map(str.strip, sample.split("\n"))))
     runs = [line for line in lines if re.fullmatch(rf"{_CJK}{{4}}\S*", line)]
     return runs if len(runs) > max(1, len(lines) / 2) else []
 

@@ -14,6 +14,7 @@ from fastw2v._util.frozen import FrozenDict, FrozenList
 from fastw2v._util.limits import MAX_DIMENSIONS
 from fastw2v._util.options import is_whole
 from fastw2v._util.words import INT64, Token, are_integers, from_digits
+from fastw2v.vectors.hashed_index import HashedIndex
 from fastw2v.vectors.scope import Floats
 from fastw2v.vectors.spelling import WordKeyError, explain_kind, near_spellings
 from fastw2v.vectors.subwords import ComposedRows, Subwords
@@ -80,8 +81,11 @@ class Lookup:
         """Each word's row, as a read-only dict."""
         return self._check_distinct() if self._index is None else self._index
 
-    def _check_distinct(self) -> FrozenDict:
+    def _check_distinct(self, *, by_hashes: bool = False) -> FrozenDict:
         """Index the words, if that is still to do, and refuse repeats."""
+        if self._index is None and by_hashes:
+            hashed: Any = HashedIndex(self._words)
+            self._index = None if hashed.may_repeat() else hashed
         if self._index is None:
             index = FrozenDict(zip(self._words, range(len(self._words)), strict=True))
             if len(index) < len(self._words):

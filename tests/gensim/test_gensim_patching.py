@@ -83,12 +83,15 @@ def test_a_facebook_file_loads_as_ours(tmp_path):
     assert type(module.load_facebook_model(path)) is PLAIN["FastText"]
 
 
-def test_saving_and_loading_survive_a_plain_assignment(tmp_path, monkeypatch):
-    ours = fastw2v.gensim.Word2Vec
-    monkeypatch.setattr(gensim.models.word2vec, "Word2Vec", ours)
-    (model := ours(TEXT, vector_size=4)).save(tmp_path / "a")
+@pytest.mark.parametrize("name", PLAIN)
+def test_training_saving_and_loading_survive_a_plain_assignment(name, tmp_path, monkeypatch):
+    ours, module = getattr(fastw2v.gensim, name), getattr(gensim.models, name.lower())
+    monkeypatch.setattr(module, name, ours)
+    model = ours(TEXT, **SMALL[name])
+    model.train(TEXT, total_examples=len(TEXT), epochs=1)
+    model.save(tmp_path / "a")
     np.testing.assert_array_equal(ours.load(tmp_path / "a").wv["fox"], model.wv["fox"])
-    assert gensim.models.word2vec.Word2Vec is ours
+    assert getattr(module, name) is ours
 
 
 def test_other_models_are_left_alone(tmp_path):

@@ -2,7 +2,6 @@
 
 import struct
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +17,6 @@ from fastw2v._util.limits import (
 )
 from fastw2v._util.options import check_options
 from fastw2v.formats.fasttext import layout
-from fastw2v.formats.fasttext.hashed_index import HashedIndex
 from fastw2v.formats.fasttext.layout import HEADER, MAGIC, PRUNED, SHAPE, TAIL, Header
 from fastw2v.formats.format import Request
 from fastw2v.formats.word2vec.rows import ESCAPED, decode_words
@@ -81,10 +79,7 @@ def read(content: Content, request: Request) -> Vectors:
         composed = (ComposedRows if request.mmap else Subwords.compose)(subwords, spellings, own)
     try:
         vectors = Vectors(words, composed if has_ngrams else own, counts)
-        if request.mmap and vectors._index is None:
-            index: Any = HashedIndex(vectors.words)
-            vectors._index = None if index.may_repeat() else index
-        vectors._check_distinct()
+        vectors._check_distinct(by_hashes=request.mmap)
     except ValueError as error:
         raise damaged(content.name, error) from error
     vectors._subwords = subwords if has_ngrams else None
