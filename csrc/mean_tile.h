@@ -1,4 +1,4 @@
-/* CBOW's tile. The mean of its held inputs is the one hidden row, so a whole strip of that stays in
+/* CBOW's tile. The mean of its inputs is the one hidden row, so a whole strip of that stays in
  * the registers while the outputs pass. */
 #ifndef FW_MEAN_TILE_H
 #define FW_MEAN_TILE_H
@@ -7,21 +7,21 @@
 
 FW_INLINE void score_mean_strip(const tile *t, const float *weights, char *mean, unit *sums,
                                 ptrdiff_t d, const int units, int last) {
-    unit x[LONGEST_STRIP], weight = u_weight(1 / (float)t->held_count);
+    unit x[LONGEST_STRIP], weight = u_weight(1 / (float)t->input_count);
     FOR_STRIP_UNITS(x[u] = u_zero(), (void)count)
     ptrdiff_t k = 0;
     do {
-        const char *input = strip_at(t->held[k], d);
+        const char *input = strip_at(t->inputs[k], d);
         if (weights)
             weight = u_weight(weights[k]);
         FOR_STRIP_UNITS(x[u] = u_add_share(x[u], u_get(input + u * UNIT_BYTES, count), weight))
-    } while (++k < t->held_count);
+    } while (++k < t->input_count);
     mean = strip_at(mean, d);
     FOR_STRIP_UNITS(u_put(mean + u * UNIT_BYTES, x[u], count))
 
     ptrdiff_t j = 0;
     do {
-        const char *output = strip_at(t->passing[j], d);
+        const char *output = strip_at(t->outputs[j], d);
         unit sum = d ? sums[j] : u_zero();
         FOR_STRIP_UNITS(sum = u_add_product(x[u], u_get(output + u * UNIT_BYTES, count), sum))
         sums[j] = sum;
@@ -51,20 +51,20 @@ FW_INLINE void update_mean_strip(const tile *t, char *mean, rounding by, ptrdiff
     FOR_STRIP_UNITS(changes[u] = start_change(by), (void)count)
     ptrdiff_t j = 0;
     do {
-        char *const output = strip_at(t->passing[j], d), *const hidden = strip_at(mean, d);
+        char *const output = strip_at(t->outputs[j], d), *const hidden = strip_at(mean, d);
         const float step = t->cells[j];
         FOR_STRIP_UNITS(const unit x = u_get(hidden + u * UNIT_BYTES, count); update_bundle(
                             &output, u * UNIT_BYTES, &step, &x, changes + u, 1, 1, by, count))
-        prefetch_row(strip_at(t->passing[j + TILE_LOOKAHEAD], d), units * UNIT_BYTES);
+        prefetch_row(strip_at(t->outputs[j + TILE_LOOKAHEAD], d), units * UNIT_BYTES);
     } while (++j < t->n);
 
     FOR_STRIP_UNITS(whole[u] = finish_change(changes[u], by, 1, count))
     ptrdiff_t k = 0;
     do { /* All the inputs get the mean's change. */
-        char *const input = strip_at(t->held[k], d);
+        char *const input = strip_at(t->inputs[k], d);
         FOR_STRIP_UNITS(
             add_change(input + u * UNIT_BYTES, with_factor(whole[u], t->factors, k), count))
-    } while (++k < t->held_count);
+    } while (++k < t->input_count);
 }
 
 FW_INLINE void update_mean(tile *t, char *mean, rounding by) {

@@ -6,20 +6,21 @@
  *     g = rate * s * sigmoid(-s f),    x += g y,    y += g x.
  * `score_tile` finds every f, logistic.h or softmax.h every g, and `update_tile` applies them.
  *
- * The step treats both sides alike. One is *held* in the registers, m rows at a time, while the n
- * rows of the other *pass*. The loops are compiled for each m. A group's cells lie together, by
- * passing row, or with bundles of two passing rows side by side. */
+ * Inputs go in groups of m that stay in the registers while the n outputs pass, and the loops are
+ * compiled for each m. A group's cells lie together: output by output, or with bundles of two
+ * outputs side by side. Later groups meet the outputs as earlier ones left them, which scores
+ * better than one update for all, and keeps each 16-bit sum short. */
 #ifndef FW_TILE_H
 #define FW_TILE_H
 
 #include "rows.h"
 
 typedef struct {
-    char *const *held, *const *passing; /* TILE_LOOKAHEAD more outputs follow, to be prefetched */
-    const float *signs;                 /* of each output, or NULL for softmax */
-    const float *factors;               /* NULL, or a factor on each held input's change */
+    char *const *inputs, *const *outputs; /* TILE_LOOKAHEAD more outputs follow, to be prefetched */
+    const float *signs;                   /* of each output, or NULL for softmax */
+    const float *factors;                 /* NULL, or a factor on each input's change */
     float *cells; /* of the next group. Each one's sign lies BATCH_CELLS further on */
-    int held_count, n, bytes, width;
+    int input_count, n, bytes, width;
 } tile;
 
 enum { GROUP_ROWS = REGISTERS < 32 ? 6 : 8, MOST_SUMS = REGISTERS < 32 ? 12 : 16 };
@@ -29,14 +30,14 @@ FW_INLINE int group_size(int left) {
     return left <= GROUP_ROWS ? left : left <= 2 * GROUP_ROWS ? (left + 3) / 4 * 2 : GROUP_ROWS;
 }
 
-/* Runs the statement for each group of held rows, moving the tile on. Held outputs are one. */
-#define FOR_EACH_GROUP(t, holds_outputs, ...)                                                      \
-    for (int left = (t)->held_count, size; left; left -= size, (t)->held += size) {                \
-        size = (holds_outputs) ? left : group_size(left);                                          \
+/* Runs the statement for each group of a tile's inputs, moving the tile on. */
+#define FOR_EACH_GROUP(t, ...)                                                                     \
+    for (int left = (t)->input_count, size; left; left -= size, (t)->inputs += size) {             \
+        size = group_size(left);                                                                   \
         WITH_CONSTANT(m, size, GROUP_ROWS, __VA_ARGS__)                                            \
     }
 
-/* The cells that a group has for each passing row: its own rows, in whole bundles. */
+/* The cells that a group has for each output: its rows, in whole bundles. */
 FW_INLINE int height_of(const int m, const int pack) { return (m + pack - 1) / pack * pack; }
 
 FW_INLINE void copy_addresses(char **to, char *const *from, const int count) {
@@ -67,26 +68,24 @@ FW_INLINE void score_unit(unit *sums, char *const *x, const int m, char *const *
     }
 }
 
-/* Gives their outputs' signs to the cells of m held rows and a bundle of passing ones. */
-FW_INLINE void spread_signs(float *cells, const float *signs, const int m, ptrdiff_t j,
-                            const int holds_outputs) {
+/* Gives the signs of a bundle of outputs to the cells of m rows. */
+FW_INLINE void spread_signs(float *cells, const float *signs, const int m) {
 #if PACK == 2
-    (void)holds_outputs, v_store(cells, paired_signs(signs + j, m));
+    v_store(cells, paired_signs(signs, m));
 #else
     FW_UNROLL
     for (int i = 0; i < m; i += LANES)
-        v_store(cells + i, holds_outputs ? v_load(signs + i) : v_set(signs[j]));
+        v_store(cells + i, v_set(*signs));
 #endif
 }
 
 /* Stores whole vectors, and so spills over into the cells that follow. */
-FW_INLINE void score_block(tile *t, char *const *x, const int m, ptrdiff_t j, const int columns,
-                           const int holds_outputs) {
+FW_INLINE void score_block(tile *t, char *const *x, const int m, ptrdiff_t j, const int columns) {
     const int tail = tail_of(t->bytes) ? tail_of(t->bytes) : UNIT_BYTES,
               height = height_of(m, PACK);
     char *y[GROUP_ROWS];
     unit sums[MOST_SUMS + LANES];
-    copy_addresses(y, t->passing + j, columns);
+    copy_addresses(y, t->outputs + j, columns);
     FW_UNROLL
     for (int k = 0; k < (columns * height + LANES - 1) / LANES * LANES; k++)
         sums[k] = u_zero();
@@ -101,23 +100,22 @@ FW_INLINE void score_block(tile *t, char *const *x, const int m, ptrdiff_t j, co
     FW_UNROLL
     for (int k = 0; k < columns; k += PACK)
         if (!HAS_FLOATS || t->signs)
-            spread_signs(t->cells + BATCH_CELLS + k * height, t->signs, m, j + k, holds_outputs);
+            spread_signs(t->cells + BATCH_CELLS + k * height, t->signs + j + k, m);
     t->cells += columns * height;
 }
 
-FW_INLINE void score_group(tile *t, const int m, const int holds_outputs) {
+FW_INLINE void score_group(tile *t, const int m) {
     const int most = MOST_SUMS / height_of(m, 2) & ~1;
     char *x[GROUP_ROWS];
-    copy_addresses(x, t->held, m);
+    copy_addresses(x, t->inputs, m);
     ptrdiff_t j = 0;
     for (; j + most <= t->n; j += most)
-        score_block(t, x, m, j, most, holds_outputs);
+        score_block(t, x, m, j, most);
     WITH_CONSTANT(bundles, (t->n - j) / PACK, (most - 1) / PACK,
-                  score_block(t, x, m, j, bundles * PACK, holds_outputs))
+                  score_block(t, x, m, j, bundles * PACK))
 }
 
-FW_INLINE void score_tile(tile *t, const int holds_outputs){
-    FOR_EACH_GROUP(t, holds_outputs, score_group(t, m, holds_outputs))}
+FW_INLINE void score_tile(tile *t){FOR_EACH_GROUP(t, score_group(t, m))}
 
 /* Adds to what is in memory, so that a row which stands in the tile twice gets both changes. */
 FW_INLINE void add_change(char *place, unit change, int count) {
@@ -128,8 +126,8 @@ FW_INLINE unit with_factor(unit change, const float *factors, ptrdiff_t i) {
     return HAS_FLOATS ? u_weigh(change, u_weight(factors ? factors[i] : 1)) : change;
 }
 
-/* The step itself, on one unit of a bundle of passing rows: changes them, and adds to the changes
- * of the m held rows `x`. */
+/* The step itself, on one unit of a bundle of outputs: changes them, and adds to the changes
+ * of the m hidden rows `x`. */
 FW_INLINE void update_bundle(char *const *rows, ptrdiff_t d, const float *steps, const unit *x,
                              change *x_changes, const int m, const int pack, rounding by,
                              int count) {
@@ -153,10 +151,10 @@ FW_INLINE void update_bundle(char *const *rows, ptrdiff_t d, const float *steps,
         add_change(rows[r] + d, finish_change(y_changes[r], by, pack, count), count);
 }
 
-/* Updates one unit of m held rows and of all passing ones, each side with the other's old values.
+/* Updates one unit of m inputs and of all outputs, each side with the other's old values.
  * A coming output is prefetched for each one written, so the queue of misses never fills. */
-FW_INLINE void update_unit(const tile *t, char *const *held, const int m, const int holds_outputs,
-                           rounding by, ptrdiff_t d, int count) {
+FW_INLINE void update_unit(const tile *t, char *const *inputs, const int m, rounding by,
+                           ptrdiff_t d, int count) {
     unit x[GROUP_ROWS];
     change changes[GROUP_ROWS];
     fw_conceal(d);
@@ -165,46 +163,38 @@ FW_INLINE void update_unit(const tile *t, char *const *held, const int m, const 
         changes[i] = start_change(by);
     FW_UNROLL
     for (int i = 0; i < m; i += PACK)
-        get_bundle(x + i, held + i, m - i, PACK, d, count);
+        get_bundle(x + i, inputs + i, m - i, PACK, d, count);
 
     const float *steps = t->cells;
-    char *const *const end = t->passing + t->n;
+    char *const *const end = t->outputs + t->n;
     ptrdiff_t j = -(ptrdiff_t)t->n;
     do {
         char *const bundle[] = {end[j], end[j + PACK - 1]};
         update_bundle(bundle, d, steps, x, changes, m, PACK, by, count);
         FW_UNROLL
         for (int r = 0; r < PACK; r++)
-            if (!holds_outputs)
-                fw_prefetch_to_write(end[j + r + TILE_LOOKAHEAD] + d);
+            fw_prefetch_to_write(end[j + r + TILE_LOOKAHEAD] + d);
         steps += PACK * height_of(m, PACK);
     } while ((j += PACK) < 0);
 
     fw_conceal(d);
     FW_UNROLL
     for (int i = 0; i < m; i++)
-        add_change(held[i] + d,
+        add_change(inputs[i] + d,
                    with_factor(finish_change(changes[i], by, PACK, count), t->factors, i), count);
-    if (holds_outputs && d % FW_LINE_BYTES == 0) {
-        FW_UNROLL
-        for (int i = 0; i < m; i++)
-            fw_prefetch_to_write(t->held[i + TILE_LOOKAHEAD] + d);
-    }
 }
 
-FW_INLINE void update_group(tile *t, const int m, const int holds_outputs, rounding by) {
+FW_INLINE void update_group(tile *t, const int m, rounding by) {
     const int spared = PACK > 1 && ends_in_half(t->width) ? UNIT_BYTES : 0;
-    char *held[GROUP_ROWS];
-    copy_addresses(held, t->held, m);
-    FOR_EACH_UNIT(t->bytes - spared, update_unit(t, held, m, holds_outputs, by, d, count));
+    char *inputs[GROUP_ROWS];
+    copy_addresses(inputs, t->inputs, m);
+    FOR_EACH_UNIT(t->bytes - spared, update_unit(t, inputs, m, by, d, count));
     if (spared)
-        update_unit(t, held, m, holds_outputs, by, t->bytes - spared, UNIT_BYTES / 2);
+        update_unit(t, inputs, m, by, t->bytes - spared, UNIT_BYTES / 2);
     t->cells += t->n * height_of(m, PACK);
     t->factors = HAS_FLOATS && t->factors ? t->factors + m : NULL;
 }
 
-FW_INLINE void update_tile(tile *t, const int holds_outputs, rounding by) {
-    FOR_EACH_GROUP(t, holds_outputs, update_group(t, m, holds_outputs, by))
-}
+FW_INLINE void update_tile(tile *t, rounding by) { FOR_EACH_GROUP(t, update_group(t, m, by)) }
 
 #endif

@@ -10,72 +10,76 @@
 #include "softmax.h"
 #include "subwords.h"
 
-/* Which of a tile's rows are held. */
-typedef enum { HOLDS_INPUTS, HOLDS_OUTPUTS, HOLDS_MEAN } holding;
-
-FW_INLINE tile tile_of(const fw_worker *worker, const fw_window *window, float *cells,
-                       const holding holds) {
+FW_INLINE tile tile_of(const fw_worker *worker, const fw_window *window, float *cells) {
     const fw_job *job = &worker->job;
-    const int has_factors = HAS_FLOATS && holds != HOLDS_OUTPUTS && has_shares(job);
-    const int is_softmax = HAS_FLOATS && job->softmax, swaps = holds == HOLDS_OUTPUTS;
-    char *const *inputs = worker->tile_inputs + window->first_input;
-    char *const *outputs = worker->outputs + window->first_output;
-    return (tile){.held = swaps ? outputs : inputs,
-                  .passing = swaps ? inputs : outputs,
+    const int has_factors = HAS_FLOATS && has_shares(job), is_softmax = HAS_FLOATS && job->softmax;
+    return (tile){.inputs = worker->tile_inputs + window->first_input,
+                  .outputs = worker->outputs + window->first_output,
                   .signs = is_softmax ? NULL : worker->signs + window->first_output,
                   .factors = has_factors ? worker->tile_factors + window->first_input : NULL,
                   .cells = cells,
-                  .held_count = swaps ? window->outputs : window->inputs,
-                  .n = swaps ? window->inputs : window->outputs,
+                  .input_count = window->inputs,
+                  .n = window->outputs,
                   .bytes = worker->trained_bytes,
                   .width = job->width};
 }
 
 /* Returns the number of cells. */
 FW_INLINE ptrdiff_t score_batch(fw_worker *worker, const fw_window *windows, ptrdiff_t count,
-                                const holding holds) {
+                                const int is_mean) {
     char *const *coming_inputs = worker->inputs + worker->job.reach + INPUT_LOOKAHEAD;
     const int has_weights = has_shares(&worker->job);
     float *cells = worker->cells;
     unit *const sums = (unit *)worker->sums;
     for (ptrdiff_t k = 0; k < count; k++) {
-        tile t = tile_of(worker, windows + k, cells, holds);
+        tile t = tile_of(worker, windows + k, cells);
         prefetch_row(coming_inputs[windows[k].centre], t.bytes);
-        if (holds == HOLDS_MEAN) {
+        if (is_mean) {
             score_mean(&t, has_weights ? worker->tile_weights + windows[k].first_input : NULL,
                        worker->hidden + k * worker->stride, sums + (cells - worker->cells));
             t.cells += t.n;
         } else
-            score_tile(&t, holds == HOLDS_OUTPUTS);
+            score_tile(&t);
         cells = t.cells;
     }
-    if (holds == HOLDS_MEAN)
-        add_up_scores(worker->cells, sums, tile_of(worker, windows, cells, holds).signs,
+    if (is_mean)
+        add_up_scores(worker->cells, sums, tile_of(worker, windows, cells).signs,
                       cells - worker->cells);
     return cells - worker->cells;
 }
 
 FW_INLINE void update_batch(fw_worker *worker, const fw_window *windows, ptrdiff_t count,
-                            const holding holds) {
+                            const int is_mean) {
     float *cells = worker->cells;
     for (ptrdiff_t k = 0; k < count; k++) {
-        tile t = tile_of(worker, windows + k, cells, holds);
-        if (holds == HOLDS_MEAN)
+        tile t = tile_of(worker, windows + k, cells);
+        if (is_mean)
             update_mean(&t, worker->hidden + k * worker->stride, next_rounding(worker, 1));
         else
-            update_tile(&t, holds == HOLDS_OUTPUTS, next_rounding(worker, PACK));
+            update_tile(&t, next_rounding(worker, PACK));
         cells = t.cells;
     }
 }
 
-typedef ptrdiff_t scoring(fw_worker *worker, const fw_window *windows, ptrdiff_t count);
-typedef void updating(fw_worker *worker, const fw_window *windows, ptrdiff_t count);
+/* Each phase is a function of its own, which keeps the compiler's use of the registers simple. */
+FW_NOINLINE ptrdiff_t score_inputs(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
+    return score_batch(worker, windows, count, 0);
+}
+FW_NOINLINE ptrdiff_t score_means(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
+    return score_batch(worker, windows, count, 1);
+}
+FW_NOINLINE void update_inputs(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
+    update_batch(worker, windows, count, 0);
+}
+FW_NOINLINE void update_means(fw_worker *worker, const fw_window *windows, ptrdiff_t count) {
+    update_batch(worker, windows, count, 1);
+}
 
 /* A tile's step is one long chain of latencies, so a few go through each phase together: as many
  * as the limit on steps allows, as leave their rows in the first cache, and as have been
  * prefetched. */
 FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double rate, double slope,
-                           const int is_mean, scoring score, updating update) {
+                           const int is_mean) {
     enum { CACHED_BYTES = 12000, MEANS_OUTPUTS = TILE_LOOKAHEAD - 6, INPUTS_OUTPUTS = 12 };
     const fw_job *job = &worker->job;
     const int is_softmax = HAS_FLOATS && job->softmax, pack = is_mean ? 1 : PACK;
@@ -94,42 +98,28 @@ FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double r
         if (job->ngram_starts)
             follow_window(worker, batch->centre - job->reach, batch[size - 1].centre + job->reach);
         const float rate_here = (float)(rate + slope * batch->centre) * scale;
-        const ptrdiff_t cells = score(worker, batch, size);
+        const ptrdiff_t cells = (is_mean ? score_means : score_inputs)(worker, batch, size);
         if (is_softmax)
             worker->totals.loss +=
                 softmax_cells(worker->cells, batch->outputs, is_mean ? 1 : batch->inputs,
                               worker->rows[batch->centre], rate_here);
         else
             logistic_cells(worker, cells, pack, score_scale, rate_here, &loss);
-        update(worker, batch, size);
+        (is_mean ? update_means : update_inputs)(worker, batch, size);
     }
     worker->totals.loss += loss_of(loss);
 }
 
-/* Each phase is a function of its own, which keeps the compiler's use of the registers simple. */
-#define DEFINE_TRAINING(name, holds)                                                               \
-    FW_NOINLINE ptrdiff_t score_##name(fw_worker *worker, const fw_window *windows, ptrdiff_t n) { \
-        return score_batch(worker, windows, n, holds);                                             \
-    }                                                                                              \
-    FW_NOINLINE void update_##name(fw_worker *worker, const fw_window *windows, ptrdiff_t n) {     \
-        update_batch(worker, windows, n, holds);                                                   \
-    }                                                                                              \
-    FW_NOINLINE void train_##name(fw_worker *worker, int n, int load, double rate, double slope) { \
-        train_tiles(worker, n, load, rate, slope, holds == HOLDS_MEAN, score_##name,               \
-                    update_##name);                                                                \
-    }
+/* Each context word predicts the centre; they share its outputs, negatives included. */
+FW_NOINLINE void train_skip_gram(fw_worker *worker, int count, int load, double rate,
+                                 double slope) {
+    train_tiles(worker, count, load, rate, slope, 0);
+}
 
-/* Skip-gram: each context word predicts the centre; they share its outputs, negatives included. */
-DEFINE_TRAINING(held_inputs, HOLDS_INPUTS)
-DEFINE_TRAINING(held_outputs, HOLDS_OUTPUTS)
-/* CBOW: the context's mean predicts the centre, and each word gets the whole change. Without
- * cbow_mean their sum predicts it, and they share the change. */
-DEFINE_TRAINING(means, HOLDS_MEAN)
-
-/* The usual outputs just fill the registers, and then a window of any size passes them once. */
-FW_INLINE int holds_outputs(const fw_job *job) {
-    return PACK == 1 && job->negative && job->negative < GROUP_ROWS && !job->path_starts &&
-           !job->locks;
+/* The context's mean predicts the centre, and each word gets the whole change. Without cbow_mean
+ * their sum predicts it, and they share the change. */
+FW_NOINLINE void train_cbow(fw_worker *worker, int count, int load, double rate, double slope) {
+    train_tiles(worker, count, load, rate, slope, 1);
 }
 
 /* A row needs very many steps to get from crowded to its limit, so a sample will catch it. */
@@ -161,10 +151,8 @@ static void train_chunk(fw_worker *worker, int64_t chunk, double rate, double ra
     worker->next_centre = job->reach;
     while (worker->next_centre < worker->end_of_centres && !job->queue->stopped) {
         const int tiles = plan_tiles(worker, most);
-        (!job->skip_gram ? train_means
-         : holds_outputs(job)
-             ? train_held_outputs
-             : train_held_inputs)(worker, tiles, most.load, rate - slope * job->reach, slope);
+        (job->skip_gram ? train_skip_gram : train_cbow)(worker, tiles, most.load,
+                                                        rate - slope * job->reach, slope);
         if (!HAS_FLOATS)
             watch_growth(worker, tiles);
     }
