@@ -145,9 +145,9 @@ def test_no_section_name_or_message_steers_the_terminal(shell):
 def test_integer_items_from_parquet_to_answers(shell):
     pytest.importorskip("pyarrow")
     pandas = pytest.importorskip("pandas")
-    pandas.DataFrame({"id": 0, "s": [[1, 2, -3], [7, 8, 9]] * 200}).to_parquet("s.parquet")
-    assert shell.out("tokenize s.parquet --column s").startswith("1 2 -3\n7 8 9\n")
-    shell.out("train s.parquet --column s -o m.fw2v --sample 0 --vector-size 4")
+    pandas.DataFrame({"id": 0, "s": [[1, 2, -3], [7, 9], [8, 9]] * 200}).to_parquet("s.parquet")
+    assert shell.out("tokenize s.parquet --column s").startswith("1 2 -3\n7 9\n")
+    shell.out("train s.parquet --column s -o m.fw2v --sample 0 --vector-size 16")
     Path("stock.txt").write_text("2\n8\n9\n404\n")
     found = shell.json("similar m.fw2v 7 --among stock.txt --exclude -", "9\n")
     assert [(row["query"], row["word"]) for row in found] == [(7, 8), (7, 2)]

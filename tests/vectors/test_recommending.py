@@ -128,6 +128,6 @@ def test_predict_gives_the_chances_in_the_text(settings):
 def test_the_evidence_of_a_basket_adds_up():
     sessions = np.random.default_rng(0).integers(4, 30, (3_000, 2)).tolist()
     sessions += [[0, 2]] * 300 + [[1, 2]] * 300 + [[0, 3]] * 100 + [[1, 3]] * 100
-    model = fastw2v.train(sessions, sample=0, epochs=10, vector_size=16, threads=1)
+    model = fastw2v.train(sessions, sample=0, epochs=40, vector_size=16, threads=1)
     alone, together = (dict(model.predict(basket))[2] for basket in (0, [0, 1]))
     assert 0.5 < alone < together
