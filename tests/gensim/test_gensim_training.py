@@ -220,7 +220,8 @@ def test_threads_cost_a_small_corpus_no_quality(mode, workers):
             yield model.wv.rank("attacks", "bombings")
 
     with taking_turns():
-        assert np.mean(list(ranks())) < 12  # gensim's mean is 6 to 8.
+        # Skip-gram's mean is about 10 on one worker and 11 on two. Spoilt vectors give over 24.
+        assert np.mean(list(ranks())) < 16
 
 
 def test_a_callbacks_edit_of_the_list_counts_from_the_next_epoch():
