@@ -1,9 +1,8 @@
 #include "tokens.h"
 
 #include <stdlib.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
+
+#include "pages.h"
 
 #define EACH_BYTE(value) (0x0101010101010101u * (value))
 
@@ -212,12 +211,6 @@ void fw_write_shared_ids(const fw_splitter *splitter, int32_t *out) {
 
 void fw_free_splitter(fw_splitter *splitter) {
     fw_free_words(&splitter->table);
-    free(splitter->ids);
+    fw_free_pages(splitter->ids);
     memset(splitter, 0, sizeof *splitter);
-}
-
-void fw_return_freed_memory(void) {
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
 }

@@ -49,7 +49,4 @@ void fw_write_shared_ids(const fw_splitter *splitter, int32_t *out);
 
 void fw_free_splitter(fw_splitter *splitter);
 
-/* glibc keeps freed memory for later small requests, which training never makes. */
-void fw_return_freed_memory(void);
-
 #endif

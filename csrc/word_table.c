@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "pages.h"
+
 enum { FIRST_SLOTS = 8, PADDING = 8 };
 
 static void place(fw_word_table *table, size_t index) {
@@ -23,7 +25,7 @@ static int grow(fw_word_table *table) {
     fw_slot *slots = calloc(slot_count, sizeof *slots);
     if (!slots)
         return 0;
-    free(table->slots);
+    fw_free_pages(table->slots);
     table->slots = slots;
     table->slot_count = slot_count;
     for (size_t index = 0; index < table->size; index++)
@@ -61,8 +63,8 @@ void fw_clear_words(fw_word_table *table) {
 }
 
 void fw_free_words(fw_word_table *table) {
-    free(table->slots);
-    free(table->words);
-    free(table->bytes);
+    fw_free_pages(table->slots);
+    fw_free_pages(table->words);
+    fw_free_pages(table->bytes);
     memset(table, 0, sizeof *table);
 }
