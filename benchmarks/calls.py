@@ -4,9 +4,6 @@ Each run has a process of its own. Compile both checkouts first (`python -m comp
 installation does, or the command's time is mostly that of compiling.
 """
 
-import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -16,61 +13,41 @@ from typing import Any
 import numpy as np
 
 import fastw2v
-from benchmarks.engine import MODES, corpus_parser
-from benchmarks.harness import format_scores, in_checkout, peak_megabytes, print_table, scores
+from benchmarks.engine import COLUMNS, MODES, Run, corpus_parser, summarize
+from benchmarks.harness import in_checkout, peak_megabytes, print_table, scores, train_by_command
 from benchmarks.shelves import make_sessions, same_shelf
 
-Result = tuple[float, float, tuple[float, ...]]
-"""Seconds, peak megabytes and scores."""
 
-
-def gensim_class(text: Path, options: Any, settings: dict[str, Any]) -> Result:
+def gensim_class(text: Path, options: Any, settings: dict[str, Any]) -> Run:
     from fastw2v.gensim import Word2Vec
 
     start = time.perf_counter()
     model = Word2Vec(corpus_file=str(text), workers=options.threads, **settings)
-    return time.perf_counter() - start, peak_megabytes(), scores(model.wv, options.eval)
+    return Run(time.perf_counter() - start, peak_megabytes(), scores(model.wv, options.eval))
 
 
-def command(text: Path, options: Any, settings: dict[str, Any]) -> Result:
-    output = text.with_suffix(".bin")
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-    line = [sys.executable, "-m", "fastw2v", "train", str(text), "-o", str(output), *flags]
-    checkout = Path(fastw2v.__file__).parents[1]
+def command(text: Path, options: Any, settings: dict[str, Any]) -> Run:
     start = time.perf_counter()
-    subprocess.run(
-        [*line, f"--threads={options.threads}"], check=True, capture_output=True, cwd=checkout
-    )
+    output = train_by_command(text, options.threads, settings)
     seconds = time.perf_counter() - start
-    return seconds, peak_megabytes(children=True), scores(fastw2v.load(output), options.eval)
+    return Run(seconds, peak_megabytes(children=True), scores(fastw2v.load(output), options.eval))
 
 
-def million_words(text: Path, options: Any, settings: dict[str, Any]) -> Result:
+def million_words(text: Path, options: Any, settings: dict[str, Any]) -> Run:
     train, settings = fastw2v.train, settings | {"vector_size": 128, "min_count": 1}
     start = time.perf_counter()
     model = train(text, threads=options.threads, progress=False, **settings)
-    return time.perf_counter() - start, peak_megabytes(), (same_shelf(model),)
+    return Run(time.perf_counter() - start, peak_megabytes(), (same_shelf(model),))
 
 
-def compare(call: Callable[..., Result], text: Path, options: Any) -> Iterator[list[str]]:
+def compare(call: Callable[..., Run], text: Path, options: Any) -> Iterator[list[str]]:
     for mode in ("skip-gram", "cbow"):
-        runs: dict[str | None, list[Result]] = {None: [], options.peer: []}
+        runs: dict[str, list[Run]] = {"this": [], options.peer: []}
         for seed in range(1, options.seeds + 1):
-            for checkout, done in runs.items():
+            for checkout, done in zip((None, options.peer), runs.values(), strict=True):
                 settings = MODES[mode] | {"seed": seed}
                 done.append(in_checkout(checkout, call, text, options, settings))
-        ours = statistics.median(run[0] for run in runs[None])
-        for checkout, done in runs.items():
-            seconds, megabytes, scored = zip(*done, strict=True)
-            yield [
-                call.__name__,
-                mode,
-                checkout or "this",
-                " ".join(f"{one:.2f}" for one in seconds),
-                f"{statistics.median(seconds) / ours:.2f}",
-                f"{max(megabytes):.0f}",
-                format_scores(np.mean(scored, axis=0)),
-            ]
+        yield from ([call.__name__, mode, *row] for row in summarize(runs))
 
 
 def compare_all(options: Any, folder: Path) -> Iterator[list[str]]:
@@ -94,7 +71,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         print_table(
-            ["Call", "Mode", "Checkout", "Seconds", "Times as long", "Peak MB", "Scores"],
+            ["Call", "Mode", "Checkout", *COLUMNS],
             compare_all(options, Path(folder)),
         )
 

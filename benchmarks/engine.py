@@ -7,7 +7,7 @@ also be the folder of another, built, checkout of fastw2v.
 import argparse
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import fastw2v
@@ -31,12 +31,13 @@ MODES: dict[str, dict[str, Any]] = {
     "cbow-300": SETTINGS | {"sg": 0, "vector_size": 300, "window": 10, "min_count": 10},
     "defaults": {},
 }
+COLUMNS = ["Seconds", "Times as long", "Peak MB", "Scores"]
 
 
 class Run(NamedTuple):
     seconds: float
     megabytes: float
-    scores: tuple[float, float, float]
+    scores: tuple[float, ...]
 
 
 def measure(trainer: str, arguments: argparse.Namespace, settings: dict[str, Any]) -> Run:
@@ -67,15 +68,20 @@ def compare(mode: str, arguments: argparse.Namespace) -> Iterator[list[str]]:
         for trainer, done in runs.items():
             if trainer != "gensim" or seed <= arguments.gensim_seeds:
                 done.append(measure_apart(trainer, arguments, MODES[mode] | {"seed": seed}))
-    seconds = {name: statistics.median(run.seconds for run in done) for name, done in runs.items()}
-    for trainer, done in runs.items():
+    return ([mode, *row] for row in summarize(runs))
+
+
+def summarize(runs: Mapping[str, list[Run]]) -> Iterator[list[str]]:
+    """Each one's name and `COLUMNS`. Median times are compared with the first one's."""
+    medians = [statistics.median(run.seconds for run in done) for done in runs.values()]
+    for (name, done), median in zip(runs.items(), medians, strict=True):
+        seconds, megabytes, scored = zip(*done, strict=True)
         yield [
-            mode,
-            trainer,
-            " ".join(f"{run.seconds:.1f}" for run in done),
-            f"{seconds[trainer] / seconds[arguments.kernels[0]]:.2f}",
-            f"{max(run.megabytes for run in done):.0f}",
-            format_scores(map(statistics.mean, zip(*(run.scores for run in done), strict=True))),
+            name,
+            " ".join(f"{one:.3g}" for one in seconds),
+            f"{median / medians[0]:.2f}",
+            f"{max(megabytes):.0f}",
+            format_scores(map(statistics.mean, zip(*scored, strict=True))),
         ]
 
 
@@ -100,7 +106,7 @@ def main() -> None:
     parser.add_argument("--gensim-seeds", type=int, default=1, help="at most so many of gensim")
     arguments = parser.parse_args()
     print_table(
-        ["Mode", "Trainer", "Seconds", "Times as long", "Peak MB", "Scores"],
+        ["Mode", "Trainer", *COLUMNS],
         (row for mode in arguments.modes for row in compare(mode, arguments)),
     )
 

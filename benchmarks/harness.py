@@ -4,6 +4,7 @@ import multiprocessing
 import platform
 import resource
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -48,6 +49,18 @@ def in_checkout[T](folder: str | None, job: Callable[..., T], *arguments: Any) -
         if folder:
             Path(first, "fastw2v").symlink_to(Path(folder, "fastw2v").resolve())
         return in_new_process(job, *arguments)
+
+
+def train_by_command(text: Path, threads: int, settings: Mapping[str, Any]) -> Path:
+    """Run `fastw2v train` from the checkout in use. Returns the file of vectors."""
+    output = text.with_suffix(".bin")
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
+    command = ["-m", "fastw2v", "train", str(text), "-o", str(output), f"--threads={threads}"]
+    checkout = Path(fastw2v.__file__).parents[1]
+    subprocess.run(
+        [sys.executable, *command, *flags], check=True, capture_output=True, cwd=checkout
+    )
+    return output
 
 
 def peak_megabytes(children: bool = False) -> float:

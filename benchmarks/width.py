@@ -1,7 +1,5 @@
 """Word2vec against gensim, one factor at a time, on the start of a corpus."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -13,7 +11,7 @@ from gensim.models import Word2Vec
 import fastw2v
 import fastw2v.gensim
 from benchmarks.engine import SETTINGS, corpus_parser
-from benchmarks.harness import interleave, print_table, scores
+from benchmarks.harness import interleave, print_table, scores, train_by_command
 
 TREE = {"hs": 1, "negative": 0}
 # Name, changed settings, shape of the text, and how we are called.
@@ -42,15 +40,8 @@ def shape_text(words: list[str], shape: str) -> list[list[str]]:
 
 
 def our_job(way: str, path: Path, text: Any, threads: int, settings: Any) -> Callable[[], Any]:
-    def command_line() -> Any:
-        options = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-        output = path.with_suffix(".bin")
-        command = ["-m", "fastw2v", "train", str(path), "-o", str(output), f"--threads={threads}"]
-        subprocess.run([sys.executable, *command, *options], check=True, capture_output=True)
-        return fastw2v.load(output)
-
     if way == "command line":
-        return command_line
+        return lambda: fastw2v.load(train_by_command(path, threads, settings))
     if way == "gensim class":
         return lambda: (
             fastw2v.gensim.Word2Vec(corpus_file=str(path), workers=threads, **settings).wv
