@@ -80,6 +80,7 @@ class ShortWeights(dict[str, Shorts]):
         usual = np.median(np.abs(self._floats["inputs"][:_SAMPLED_ROWS]).max(axis=1))
         if self.scale is None or usual < _SMALLEST:
             self.scale = None
+            self.clear()
             return
         for name, matrix in self._floats.items():
             if name not in self:
@@ -96,6 +97,7 @@ class ShortWeights(dict[str, Shorts]):
             return
         if new is None or self._floats is not None:
             self._floats = self.floats()
+            self._final_floats.clear()
             self.reload()
             return
 
