@@ -53,7 +53,7 @@ static void draw_windows(fw_worker *worker, int64_t chunk) {
     int32_t *restrict before = worker->before, *restrict after = worker->after;
     for (int t = job->reach, end = worker->end_of_centres; t < end; t++) {
         const uint32_t phase = start + (uint32_t)t * turn;
-        const int32_t radius = (int32_t)(window - (uint32_t)((uint64_t)phase * choices >> 32));
+        const int32_t radius = (int32_t)(window - fw_below(phase, choices));
         before[t] = FW_MIN(before[t], radius);
         after[t] = FW_MIN(after[t], radius);
     }
@@ -133,7 +133,7 @@ static void find_inputs(fw_worker *worker) {
     for (int t = first; t < end; t++)
         inputs[t] = fw_row(addresses, (uint32_t)rows[t]);
     for (int t = first; t < FW_MIN(end, 2 * worker->job.reach + INPUT_LOOKAHEAD); t++)
-        prefetch_row(inputs[t], trained_bytes(&worker->job));
+        prefetch_row(inputs[t], worker->trained_bytes);
 }
 
 #endif

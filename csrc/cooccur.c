@@ -142,7 +142,7 @@ int64_t fw_count_band(const fw_pair_job *job, const fw_stretch *stretches, int64
 
 static void shuffle_cells(fw_cell *cells, int64_t count, uint64_t seed) {
     for (int64_t i = count - 1; i > 0; i--) {
-        const uint32_t other = fw_below(fw_random(seed, (uint64_t)i), (uint32_t)i + 1);
+        const uint32_t other = fw_below(fw_random(seed, (uint64_t)i) >> 32, (uint32_t)i + 1);
         const fw_cell moved = cells[i];
         cells[i] = cells[other];
         cells[other] = moved;

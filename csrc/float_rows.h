@@ -44,7 +44,9 @@ FW_INLINE rounding next_rounding(fw_worker *worker, const int pack) {
 FW_INLINE float step_scale(const fw_worker *worker, const int pack) {
     return (void)worker, (void)pack, 1;
 }
-FW_INLINE int is_crowded(const fw_job *job, const char *row) { return (void)job, (void)row, 0; }
+FW_INLINE int is_crowded(const fw_worker *worker, const char *row) {
+    return (void)worker, (void)row, 0;
+}
 
 FW_INLINE vec as_steps(vec steps, fw_worker *worker, const int pack) {
     return (void)worker, (void)pack, steps;

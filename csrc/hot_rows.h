@@ -19,7 +19,7 @@ static void merge_hot_rows(fw_worker *worker) {
     const fw_job *job = &worker->job;
     const int64_t merges = fw_fetch_add(job->merges, 1);
     const float others = (float)(merges - worker->merges_seen);
-    const int bytes = trained_bytes(job);
+    const int bytes = worker->trained_bytes;
     for (int which = 0; which < FW_MATRICES; which++) {
         const fw_matrix *matrix = &job->matrices[which];
         for (int64_t i = 0; i < matrix->hot_count; i++) {

@@ -70,7 +70,7 @@ static void decode_outputs(fw_worker *worker, int count) {
         DECODE_ROWS(codes[k] & CODE_WORD ? fw_row(words, row) : fw_row(nodes, row))
     for (int k = 0; k < TILE_LOOKAHEAD; k++) {
         outputs[count + k] = worker->hidden;
-        prefetch_row(outputs[k], trained_bytes(&worker->job));
+        prefetch_row(outputs[k], worker->trained_bytes);
     }
 }
 
@@ -184,8 +184,7 @@ FW_INLINE int plan_tiles_for(fw_worker *worker, step_limits most, const int skip
     const fw_job job = worker->job;
     const int is_softmax = HAS_FLOATS && job.softmax, lists_shares = has_shares(&job);
     const int32_t *rows = worker->rows, *repeats = worker->repeats;
-    const uint32_t *noise = worker->next_noise;
-    const uint32_t *const end_of_noise = worker->noise + NOISE_TILES * job.negative;
+    const uint32_t *noise = worker->next_noise, *const end_of_noise = worker->end_of_noise;
     const ptrdiff_t end = worker->end_of_centres;
     const ptrdiff_t first = worker->next_centre;
     ptrdiff_t t = first, planned = 0, listed = 0;

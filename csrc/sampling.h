@@ -20,9 +20,9 @@ FW_INLINE uint32_t fw_random32(uint64_t seed, uint32_t counter) {
     return z ^ (z >> 16);
 }
 
-/* Uniform on 0..bound-1, from the high half of `bits`. */
-FW_INLINE uint32_t fw_below(uint64_t bits, uint32_t bound) {
-    return (uint32_t)(((bits >> 32) * bound) >> 32);
+/* Uniform on 0..bound-1, from 32 random bits. */
+FW_INLINE uint32_t fw_below(uint32_t bits, uint32_t bound) {
+    return (uint32_t)((uint64_t)bits * bound >> 32);
 }
 
 typedef struct {
@@ -64,7 +64,7 @@ FW_INLINE void fw_draw(fw_noise noise, uint64_t seed, uint64_t first, int count,
             const uint32_t number = done + (uint32_t)i, length = lengths[i];
             const uint32_t is_long = 0u - (length >= FW_LONG_RUN);
             const uint32_t bits = (shared & is_long) | (fw_random32(row_seed, number) & ~is_long);
-            const uint32_t at = (uint32_t)((uint64_t)bits * length >> 32) + (number & is_long);
+            const uint32_t at = fw_below(bits, length) + (number & is_long);
             rows[i] += at < length ? at : at - length;
         }
     }

@@ -52,8 +52,10 @@ FW_INLINE void u_put(char *p, unit a, int count) { (void)count, *(unit *)p = a; 
 #define u_add X86(adds_epi16)
 #define u_sub X86(subs_epi16)
 #define u_weigh X86(mulhrs_epi16)
+
+/* Rounded down, so that shares which add up to 1 cannot carry a sum past the limit. */
 FW_INLINE unit u_weight(float share) {
-    const unit whole = X86(cvtps_epi32)(v_mul(v_set(share), v_set(32767)));
+    const unit whole = X86(cvttps_epi32)(v_mul(v_set(share), v_set(32767)));
     return X86(packs_epi32)(whole, whole);
 }
 
@@ -87,11 +89,11 @@ FW_INLINE vec u_scores(const unit *a) {
 }
 
 /* Whether a number of the row has passed the job's mark. */
-FW_INLINE int is_crowded(const fw_job *job, const char *row) {
+FW_INLINE int is_crowded(const fw_worker *worker, const char *row) {
     unit top = u_zero();
-    for (int d = 0; d < trained_bytes(job); d += UNIT_BYTES)
+    for (int d = 0; d < worker->trained_bytes; d += UNIT_BYTES)
         top = X86(max_epu16)(top, X86(abs_epi16)(u_get(row + d, UNIT_BYTES)));
-    return !is_zero(X86(subs_epu16)(top, X86(set1_epi16)((short)job->crowded_at)));
+    return !is_zero(X86(subs_epu16)(top, X86(set1_epi16)((short)worker->job.crowded_at)));
 }
 
 /* What a step of 1 is stored as. */

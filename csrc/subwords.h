@@ -64,7 +64,7 @@ static void list_words(fw_worker *worker) {
 
 /* Asks for a few of the coming words' rows. */
 FW_NOINLINE void prefetch_parts(fw_worker *worker, int count) {
-    const int bytes = trained_bytes(&worker->job);
+    const int bytes = worker->trained_bytes;
     const int limit = FW_MIN(worker->composed_words + WORDS_AHEAD, worker->listed_words);
     const fw_addresses addresses = fw_addresses_of(worker, FW_INPUTS);
     const fw_part *part = worker->next_prefetch;
@@ -112,20 +112,20 @@ FW_INLINE void compose(fw_worker *worker, int word) {
     const word_parts parts = parts_of(worker, worker->composed[word].row);
     char *mean = worker->means + word * worker->stride;
     char *base = worker->mean_bases + word * worker->stride;
-    const int bytes = trained_bytes(&worker->job);
+    const int bytes = worker->trained_bytes;
     FOR_EACH_STRIP(bytes, LONGEST_STRIP, compose_strip(parts, mean, base, d, units, last));
 }
 
 FW_INLINE void hand_out(fw_worker *worker, int word) {
     enum { WATCHED_EVERY = 16 };
-    const int bytes = trained_bytes(&worker->job);
+    const int bytes = worker->trained_bytes;
     const word_parts parts = parts_of(worker, worker->composed[word].row);
     const char *mean = worker->means + word * worker->stride;
     const char *base = worker->mean_bases + word * worker->stride;
     FOR_EACH_STRIP(bytes, LONGEST_STRIP, hand_out_strip(parts, mean, base, d, units, last));
     int crowded = 0;
     if (word % WATCHED_EVERY == 0)
-        FOR_EACH_PART(parts) { crowded |= is_crowded(&worker->job, row_of(parts, part)); }
+        FOR_EACH_PART(parts) { crowded |= is_crowded(worker, row_of(parts, part)); }
     if (crowded)
         *worker->job.crowded = 1;
 }

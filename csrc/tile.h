@@ -115,7 +115,7 @@ FW_INLINE void score_group(tile *t, const int m) {
                   score_block(t, x, m, j, bundles * PACK))
 }
 
-FW_INLINE void score_tile(tile *t){FOR_EACH_GROUP(t, score_group(t, m))}
+FW_INLINE void score_tile(tile *t) { FOR_EACH_GROUP(t, score_group(t, m)); }
 
 /* Adds to what is in memory, so that a row which stands in the tile twice gets both changes. */
 FW_INLINE void add_change(char *place, unit change, int count) {
@@ -195,6 +195,6 @@ FW_INLINE void update_group(tile *t, const int m, rounding by) {
     t->factors = HAS_FLOATS && t->factors ? t->factors + m : NULL;
 }
 
-FW_INLINE void update_tile(tile *t, rounding by) { FOR_EACH_GROUP(t, update_group(t, m, by)) }
+FW_INLINE void update_tile(tile *t, rounding by) { FOR_EACH_GROUP(t, update_group(t, m, by)); }
 
 #endif

@@ -80,10 +80,11 @@ FW_NOINLINE void update_means(fw_worker *worker, const fw_window *windows, ptrdi
  * prefetched. */
 FW_INLINE void train_tiles(fw_worker *worker, int count, int most_load, double rate, double slope,
                            const int is_mean) {
-    enum { CACHED_BYTES = 12000, MEANS_OUTPUTS = TILE_LOOKAHEAD - 6, INPUTS_OUTPUTS = 12 };
+    enum { CACHED_BYTES = 12000, MEANS_OUTPUTS = TILE_LOOKAHEAD - 6 };
+    enum { INPUTS_TILES = 2, INPUTS_OUTPUTS = 12 };
     const fw_job *job = &worker->job;
     const int is_softmax = HAS_FLOATS && job->softmax, pack = is_mean ? 1 : PACK;
-    const int most_tiles = is_softmax ? 1 : is_mean ? BATCH_TILES : 2;
+    const int most_tiles = is_softmax ? 1 : is_mean ? BATCH_TILES : INPUTS_TILES;
     const int most_outputs =
         FW_MIN(CACHED_BYTES / worker->trained_bytes, is_mean ? MEANS_OUTPUTS : INPUTS_OUTPUTS);
     const float score_scale = 1 / (job->scale * job->scale), scale = step_scale(worker, pack);
@@ -125,17 +126,16 @@ FW_NOINLINE void train_cbow(fw_worker *worker, int count, int load, double rate,
 /* A row needs very many steps to get from crowded to its limit, so a sample will catch it. */
 static void watch_growth(fw_worker *worker, int tiles) {
     const int every = 16 << FW_MIN(worker->further_bits, 2); /* Smaller steps need more. */
-    const fw_job *job = &worker->job;
     int crowded = 0;
     for (int i = 0; i < tiles; i += every) {
         const fw_window *window = &worker->windows[i];
         char *const *outputs = worker->outputs + window->first_output;
-        crowded |= is_crowded(job, worker->inputs[window->centre]);
+        crowded |= is_crowded(worker, worker->inputs[window->centre]);
         for (int j = 0; j < window->outputs; j++)
-            crowded |= is_crowded(job, outputs[j]);
+            crowded |= is_crowded(worker, outputs[j]);
     }
     if (crowded)
-        *job->crowded = 1;
+        *worker->job.crowded = 1;
 }
 
 static void train_chunk(fw_worker *worker, int64_t chunk, double rate, double rate_change) {

@@ -47,13 +47,14 @@ static uintptr_t lay_out(fw_worker *worker, const fw_job *job, uintptr_t cursor)
     worker->noise_lag = noise_lag(job);
     TAKE(drawn, NOISE_TILES / NOISE_USES * job->negative + NOISE_USES * worker->noise_lag);
     TAKE(noise, NOISE_TILES * job->negative + COPY_BLOCK);
-    worker->next_noise = worker->noise + NOISE_TILES * job->negative;
+    worker->next_noise = worker->end_of_noise = worker->noise + NOISE_TILES * job->negative;
     const int64_t listed = PLAN_ROWS + 2 * (int64_t)job->reach + COPY_BLOCK;
     TAKE(tile_inputs, listed);
     TAKE(tile_weights, listed);
     TAKE(tile_factors, listed);
     TAKE(hidden, BATCH_TILES * stride);
-    TAKE(sums, ((job->softmax ? per_tile : BATCH_TILES * TILE_OUTPUTS) + FW_LINE) * FW_LINE_BYTES);
+    const int64_t sums = job->softmax ? per_tile : BATCH_TILES * TILE_OUTPUTS;
+    TAKE(sums, job->skip_gram ? 0 : (sums + FW_LINE) * FW_LINE_BYTES);
     TAKE(cells, job->softmax ? SOFTMAX_INPUTS * per_tile + FW_LINE : 2 * BATCH_CELLS);
     if (job->ngram_starts) {
         const int64_t words = FW_MIN(places, job->vocabulary);

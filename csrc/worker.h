@@ -135,7 +135,7 @@ typedef struct {
     float *signs, *tile_weights, *tile_factors;
 
     uint32_t *drawn, *noise; /* codes of negatives: as drawn, and as dealt to NOISE_TILES tiles */
-    const uint32_t *next_noise;
+    const uint32_t *next_noise, *end_of_noise;
     int32_t noise_lag;
 
     int32_t trained_bytes;

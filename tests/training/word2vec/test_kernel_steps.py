@@ -143,6 +143,25 @@ def test_every_strip_length_in_16_bits(kernel, sg):
         assert_short_rows_match_numpy(kernel, *case, settings_of(vector_size=width, sg=sg))
 
 
+@pytest.mark.parametrize("others", range(1, 13))
+def test_a_mean_of_numbers_at_the_16_bit_limit_keeps_its_sign(kernel, others):
+    if not _core.has_short_rows(kernel):
+        pytest.skip("this kernel trains only floats")
+    corpus = fastw2v.Corpus([list(map(str, range(others + 1)))])
+    inputs, nodes = np.ones((2, others + 1, 1), np.float32)
+    weights = Weights({"inputs": inputs, "nodes": nodes / 8}, 1)
+    settings = settings_of(vector_size=1, sg=0, hs=1, negative=0, window=others)
+    rows, losses = np.arange(others + 1, dtype=np.int32), []
+    # One path for all words, which a positive mean predicts well.
+    tree = np.arange(others + 2), np.zeros(others + 1, np.int32)
+    for stored in (32_000, 32_767):
+        trainer = Trainer(corpus, rows, corpus.counts, weights, settings, 1, tree=tree)
+        trainer._weights["inputs"][:, 0] = stored
+        with Pool(1) as pool:
+            losses.append(trainer.train_chunks(pool, np.arange(1), 1, RATE, RATE).loss)
+    assert losses[1] == pytest.approx(losses[0], rel=0.05)
+
+
 @pytest.mark.parametrize("sg", [0, 1])
 def test_every_shape_of_tile(kernel, sg):
     for negative in range(1, 20):
