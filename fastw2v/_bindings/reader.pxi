@@ -56,11 +56,11 @@ cdef extern from "tokens.h" nogil:
     void fw_write_shared_ids(const fw_splitter *, int32_t *)
     void fw_free_splitter(fw_splitter *)
     void fw_free_words(fw_word_table *)
+    void fw_prefetch(const void *)
 
 
 cdef extern from "pages.h" nogil:
     void fw_return_freed_memory()
-    void fw_prefetch(const void *)
 
 
 cdef extern from "Python.h":
