@@ -3,7 +3,7 @@
 #ifndef FW_PAGES_H
 #define FW_PAGES_H
 
-/* As `free`, for a block that a reading thread may have allocated. */
+/* As `free`, once reading is over. Memory that will be used again is cheaper to keep. */
 void fw_free_pages(void *block);
 
 void fw_return_freed_memory(void);

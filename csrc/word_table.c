@@ -25,7 +25,7 @@ static int grow(fw_word_table *table) {
     fw_slot *slots = calloc(slot_count, sizeof *slots);
     if (!slots)
         return 0;
-    fw_free_pages(table->slots);
+    free(table->slots);
     table->slots = slots;
     table->slot_count = slot_count;
     for (size_t index = 0; index < table->size; index++)
@@ -52,19 +52,21 @@ int64_t fw_add_word(fw_word_table *table, fw_word_key key) {
     return (int64_t)table->size++;
 }
 
+static void empty(fw_word_table *table, void (*release)(void *)) {
+    release(table->slots);
+    release(table->words);
+    release(table->bytes);
+    memset(table, 0, sizeof *table);
+}
+
 void fw_clear_words(fw_word_table *table) {
     if (table->size > table->slot_count / 32) {
         memset(table->slots, 0, table->slot_count * sizeof *table->slots);
         table->size = table->bytes_used = 0;
     } else {
         /* Wiping a large table after each of many small files would cost more than reading them. */
-        fw_free_words(table);
+        empty(table, free);
     }
 }
 
-void fw_free_words(fw_word_table *table) {
-    fw_free_pages(table->slots);
-    fw_free_pages(table->words);
-    fw_free_pages(table->bytes);
-    memset(table, 0, sizeof *table);
-}
+void fw_free_words(fw_word_table *table) { empty(table, fw_free_pages); }
